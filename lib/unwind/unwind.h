@@ -1,0 +1,45 @@
+/* Walks a stack by its .eh_frame data. Bounded, lock-free and async-signal-safe: it never
+ * allocates with malloc, changes errno or faults, whatever the stack and the data hold. */
+#ifndef GMON2_UNWIND_H
+#define GMON2_UNWIND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One thread's working memory, all zero at first. It serves one walk at a time. */
+struct unwinder {
+    uintptr_t unused;
+};
+
+enum unwind_end {
+    UNWIND_OUTERMOST, /* the last frame of the stack was visited */
+    UNWIND_STOPPED,   /* the visitor asked for no more */
+    UNWIND_LOST,      /* data was missing or bad, or a limit was reached */
+};
+
+/* Called for each frame, innermost first; returns whether to go on. The address lies within the
+ * frame's current instruction: the PC if it was interrupted, else the return address less one. */
+typedef bool unwind_visitor(void *closure, uintptr_t address);
+
+/* Walks from the third argument of an SA_SIGINFO handler. The first frame is always visited. */
+enum unwind_end unwind_from_signal(struct unwinder *unwinder, const void *signal_context,
+                                   unwind_visitor *visit, void *closure);
+
+/* Walks from the caller of this function. */
+enum unwind_end unwind_from_here(struct unwinder *unwinder, unwind_visitor *visit, void *closure);
+
+/* Once at start-up, before any walk; may run before libc's constructors. A static executable has
+ * no index of its unwind data, so one is built if walks are to pass through its own frames. */
+void unwind_prepare(bool through_executable);
+
+/* Whether the address lies in one of the executable's PLT stubs. */
+bool unwind_in_executable_plt(uintptr_t address);
+
+/* Whether one of the executable's functions starts at this address. Called for every arc. */
+bool unwind_function_starts_at(uintptr_t address);
+
+/* To be called after a library was unloaded: what was learnt about addresses may be wrong now. */
+void unwind_forget_code(void);
+
+#endif

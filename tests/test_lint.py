@@ -1,0 +1,72 @@
+"""The linters, over every file in the repository."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from support.paths import BUILD, PROGRAMS, ROOT
+
+
+def tracked(*patterns):
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *patterns]
+    names = subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
+    return [name for name in names if (ROOT / name).is_file()]
+
+
+def shell_scripts():
+    def is_shell(name):
+        first_line = (ROOT / name).read_bytes().partition(b"\n")[0]
+        return first_line.startswith(b"#!") and first_line.endswith(b"sh")
+
+    return sorted({*filter(is_shell, tracked()), *tracked("*.sh", "*.bash")})
+
+
+def check(*command):
+    result = subprocess.run(command, cwd=ROOT, text=True, capture_output=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_clang_format():
+    check("clang-format", "--dry-run", "--Werror", *tracked("*.c", "*.h", "*.cpp"))
+
+
+# The files of another architecture are checked with that port's tests.
+NATIVE_SOURCES = [
+    name
+    for name in tracked("*.c", "*.cpp")
+    if not name.startswith("arch/") or name.split("/")[1] in ("generic", os.uname().machine)
+]
+
+
+@pytest.mark.parametrize("folder", sorted({os.path.dirname(name) for name in NATIVE_SOURCES}))
+def test_clang_tidy(folder):
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    built = {(BUILD / command["file"]).resolve() for command in commands}
+    for name in NATIVE_SOURCES:
+        if os.path.dirname(name) != folder:
+            continue
+        if ROOT / name in built:
+            lenient = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Qunused-arguments"]
+            check("clang-tidy", "--quiet", "-p", BUILD, *lenient, name)
+        else:
+            check("clang-tidy", "--quiet", name, "--", "-D_GNU_SOURCE", "-Iinclude", f"-I{PROGRAMS}")
+
+
+def test_shellcheck():
+    check("shellcheck", "--external-sources", *shell_scripts())
+
+
+def test_python_outside_the_tests_is_fully_typed(tmp_path):
+    sources = [name for name in tracked("*.py") if not name.startswith("tests/")]
+    if not sources:
+        pytest.skip("there is no Python outside tests/")
+    mypy = shutil.which("mypy", path=os.defpath) or "mypy"
+    check(mypy, "--strict", f"--cache-dir={tmp_path}", *sources)
+
+
+def test_clang_builds_without_warnings(ws):
+    """scripts/test has already built with gcc and -Werror."""
+    ws.run("meson", "setup", "clang", ROOT, "--werror", "-Dtests=enabled", env={"CC": "clang"})
+    ws.run("meson", "compile", "-C", "clang", timeout=600)
