@@ -1,0 +1,1 @@
+"""What the benchmarks share: building, running, statistics and printing."""

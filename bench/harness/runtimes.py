@@ -1,0 +1,26 @@
+"""The environments that give one -pg binary each of the runtimes."""
+
+from . import build
+from .paths import LIBRARY
+
+Environment = dict[str, str]
+
+
+def glibc(arcs: int = 0) -> Environment:
+    """Unless told, glibc sizes its arc table by the amount of code."""
+    return {"GLIBC_TUNABLES": f"glibc.gmon.minarcs={arcs}"} if arcs else {}
+
+
+def floor() -> Environment:
+    return {"LD_PRELOAD": str(build.library("idle_runtime"))}
+
+
+def call_counter() -> Environment:
+    """Prints the figure `calls`: the truth that profilers are held to."""
+    return {"LD_PRELOAD": str(build.library("idle_runtime", "-DCOUNT_CALLS"))}
+
+
+def libgmon2(**settings: str | int) -> Environment:
+    """`sampler="timer"` stands for GMON2_SAMPLER=timer."""
+    variables = {f"GMON2_{name.upper()}": str(value) for name, value in settings.items()}
+    return {"LD_PRELOAD": str(LIBRARY), **variables}
