@@ -22,7 +22,9 @@ COMMON_METHOD = """\
 The variants of a comparison run in turn, round after round, and each ratio is taken within a round.
 A figure is the median of the rounds, with the lowest and highest in brackets. CPU is user plus
 system time. One `-pg` binary serves every runtime, which is preloaded; the *floor* is a library
-whose `mcount` only returns, with no sampling. *Plain* is built without `-pg`."""
+whose `mcount` only returns, with no sampling. *Plain* is built without `-pg`.
+*Short turns* means that within a round the variants alternate every 10 ms, by SIGSTOP and SIGCONT,
+on as many cores as the program has threads, so that drift in the machine's speed hits all alike."""
 
 
 def discover() -> dict[str, ModuleType]:

@@ -1,6 +1,6 @@
 """The cost of the full profile.
 
-Each real program runs with `GMON2_PROFILE` set and in the default mode.
+Each real program runs with `GMON2_PROFILE` set and in the default mode. Short turns.
 """
 
 from .harness import runtimes, workloads
@@ -16,7 +16,8 @@ def run(bench: Session) -> None:
     figures = []
     for workload in workloads.ALL:
         command = workload.profiled(bench.size(1, 0.3))
-        runs = bench.compare({name: (command, env) for name, env in envs.items()}, rounds=7)
+        variants = {name: (command, env) for name, env in envs.items()}
+        runs = bench.compare_in_turns(variants, rounds=5, cores=workload.threads)
         if not profile.exists():
             raise Failure(f"{workload.name} wrote no full profile")
         profile.unlink()

@@ -1,18 +1,19 @@
 """Real programs under each profiler.
 
 Lua runs dkjson (in lua-so, from a shared library), SQLite its speedtest1, xz compresses C with
-`-T2`, and nlohmann::json works in two threads, at `-O2` and `-O0`. gperftools and `perf record`
-(1 kHz) run the plain build, and the others the `-pg` build; uftrace has `--no-libcall --no-event`
-and two rounds, which write up to 3 GB each. The CPU time includes a profiler's own process, and
-every run must give the plain build's output. Calls lost are against an `mcount` that only counts.
-Time missing is the program's CPU time that is neither in the profile nor reported as the
-profiler's own.
+`-T2`, and nlohmann::json works in two threads, at `-O2` and `-O0`. gperftools and `perf record` (1
+kHz) run the plain build, and the others the `-pg` build. Short turns, except for uftrace, which has
+`--no-libcall --no-event` and two rounds that write up to 3 GB each. The CPU time includes a
+profiler's own process, and every run must give the plain build's output. Calls lost are against an
+`mcount` that only counts. Time missing is the program's CPU time that is neither in the profile nor
+reported as the profiler's own.
 """
 
 import functools
 import re
+import shutil
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .harness import build, perf, runtimes, workloads
 from .harness.chart import overhead_chart
@@ -26,6 +27,7 @@ from .harness.stats import Series, each
 GPERFTOOLS_RATE = 100
 # An entry record and an exit record.
 UFTRACE_BYTES_PER_CALL = 32
+UFTRACE_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,17 @@ def _gperftools(bench: Session, plain: Command, _: Command) -> Observation:
 
 
 def _perf_record(bench: Session, plain: Command, _: Command) -> Observation:
-    run = bench.run(perf.record(measured(plain, label="program ")))
+    # perf takes a stopped child for a finished one, so the turns are taken further in.
+    command = perf.record(measured(plain, label="program ", turns=bench.turns))
+    run = replace(bench, turns=None).run(command)
     return Observation(run, None, perf.seconds(run.folder) / run.figure("program cpu seconds"))
 
 
 def _uftrace(bench: Session, _: Command, profiled: Command) -> Observation:
     run = bench.run(["uftrace", "record", "--no-libcall", "--no-event", *profiled])
     size = sum(path.stat().st_size for path in run.folder.glob("uftrace.data/[0-9]*.dat"))
+    # Before the kernel writes it out, during some other measurement.
+    shutil.rmtree(run.folder)
     return Observation(run, size / UFTRACE_BYTES_PER_CALL)
 
 
@@ -88,6 +94,24 @@ PROFILERS: dict[str, Profiler] = {
     "perf record": _perf_record,
     "uftrace": _uftrace,
 }
+
+
+def _observe(
+    bench: Session, profilers: dict[str, Profiler], plain: Command, profiled: Command, cores: int
+) -> Results:
+    def bound(profiler: Profiler) -> Callable[[Session], Observation]:
+        return lambda session: profiler(session, plain, profiled)
+
+    in_turns = {name: bound(profiler) for name, profiler in profilers.items()}
+    # uftrace has to be the program's parent, so nothing else can give the program its turns.
+    uftrace = in_turns.pop("uftrace")
+    results: Results = {name: [] for name in profilers}
+    for index in range(bench.rounds(5)):
+        for name, observation in bench.take_turns(in_turns, cores).items():
+            results[name].append(observation)
+        if index < UFTRACE_ROUNDS:
+            results["uftrace"].append(uftrace(bench))
+    return results
 
 
 def _check_output(workload: workloads.Workload, results: Results) -> None:
@@ -138,10 +162,7 @@ def _measure(
     work = bench.size(1, 0.2)
     plain, profiled = workload.plain(work), workload.profiled(work)
     calls = bench.run(profiled, runtimes.call_counter()).figure("calls")
-    variants = {
-        name: functools.partial(one, bench, plain, profiled) for name, one in profilers.items()
-    }
-    results = bench.interleave(variants, rounds=5, fewer={"uftrace": 2})
+    results = _observe(bench, profilers, plain, profiled, workload.threads)
     _check_output(workload, results)
     cpu = each(results, lambda one: one.run.cpu)
     cpu.update({name: cpu[name] - seconds for name, seconds in startup.items()})

@@ -1,7 +1,7 @@
 """The cost of sampling.
 
 Lua does about 10 s of fixed work with each sampler at the default rate, and with
-`GMON2_SAMPLER=off`, which still counts calls.
+`GMON2_SAMPLER=off`, which still counts calls. Short turns.
 """
 
 from .harness import runtimes, workloads
@@ -15,7 +15,7 @@ def run(bench: Session) -> None:
     variants = {
         name: (command, runtimes.libgmon2(sampler=name)) for name in ["off", *bench.samplers]
     }
-    cpu = each(bench.compare(variants, rounds=3), lambda one: one.cpu)
+    cpu = each(bench.compare_in_turns(variants, rounds=2, cores=1), lambda one: one.cpu)
     figures = [Figure("not sampled, seconds of CPU", cpu["off"])]
     for name in bench.samplers:
         figures.append(

@@ -1,7 +1,7 @@
 """A call in a tiny loop.
 
 Each thread calls an empty function 100 million times (10 million under glibc), and the program
-reads its own CPU clock around the loop. Settings are the defaults.
+reads its own CPU clock around the loop. Settings are the defaults. Short turns.
 """
 
 from .harness import build, runtimes
@@ -21,14 +21,15 @@ def run(bench: Session) -> None:
     calls = bench.size(100_000_000, 10_000_000)
     rows, figures = [], []
     for case, threads, switch, limit in CASES:
-        runs = bench.compare(
+        runs = bench.compare_in_turns(
             {
                 "plain": ([plain, threads, calls, *switch], {}),
                 "floor": ([profiled, threads, calls, *switch], runtimes.floor()),
                 "libgmon2": ([profiled, threads, calls, *switch], runtimes.libgmon2()),
                 "glibc": ([profiled, threads, calls // 10, *switch], runtimes.glibc()),
             },
-            rounds=7,
+            rounds=5,
+            cores=threads,
         )
         time = each(runs, lambda one: one.figure("ns per call"))
         rows.append([case, *(series.text() for series in time.values())])

@@ -5,6 +5,7 @@ import hashlib
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from .process import Failure, output_of, progress
 
 PLAIN = ("-O2", "-g")
 PROFILED = (*PLAIN, "-pg")
+_cache_lock = threading.RLock()
 
 
 def project(extra_package_lists: Iterable[str]) -> None:
@@ -36,14 +38,15 @@ def cached(name: str, inputs: Iterable[str], fill: Callable[[Path], object]) -> 
     """A folder that `fill` has completed, made again only when one of the inputs changes."""
     digest = hashlib.sha256("\0".join([compiler_version(), *inputs]).encode()).hexdigest()
     folder = CACHE / f"{name}-{digest[:12]}"
-    if not folder.exists():
-        progress(f"preparing {name}")
-        CACHE.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=CACHE) as parent:
-            unfinished = Path(parent) / name
-            unfinished.mkdir()
-            fill(unfinished)
-            unfinished.rename(folder)
+    with _cache_lock:
+        if not folder.exists():
+            progress(f"preparing {name}")
+            CACHE.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix="unfinished-", dir=CACHE) as parent:
+                unfinished = Path(parent) / name
+                unfinished.mkdir()
+                fill(unfinished)
+                unfinished.rename(folder)
     return folder
 
 

@@ -1,10 +1,12 @@
 """What a benchmark is given: a way to run programs and to report on them."""
 
 import functools
+import os
 import re
 import shutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -50,10 +52,15 @@ class Run:
         return read_gmon(self.folder / name)
 
 
-def measured(command: Command, env: Mapping[str, str] | None = None, label: str = "") -> Command:
+def measured(
+    command: Command,
+    env: Mapping[str, str] | None = None,
+    label: str = "",
+    turns: Path | None = None,
+) -> Command:
     """The command, followed on stderr by its CPU time, elapsed time and peak memory."""
     assignments = [f"{name}={value}" for name, value in (env or {}).items()]
-    return [build.program("measure", build.PLAIN), label, *assignments, "--", *command]
+    return [build.program("measure", build.PLAIN), label, turns or "", *assignments, "--", *command]
 
 
 @dataclass
@@ -63,9 +70,14 @@ class Session:
     scratch: Path
     quick: bool
     chosen_rounds: int | None
+    # The folder through which this session's programs take turns with others.
+    turns: Path | None = None
 
     def size(self, full: Size, quick: Size) -> Size:
         return quick if self.quick else full
+
+    def rounds(self, usual: int) -> int:
+        return self.chosen_rounds or self.size(usual, 1)
 
     def interleave(
         self,
@@ -73,11 +85,35 @@ class Session:
         rounds: int,
         fewer: Mapping[str, int] | None = None,
     ) -> dict[str, list[Result]]:
-        return interleave(variants, self.chosen_rounds or self.size(rounds, 1), fewer)
+        return interleave(variants, self.rounds(rounds), fewer)
 
     def compare(self, variants: Variants, rounds: int) -> dict[str, list[Run]]:
         runs = {name: functools.partial(self.run, *variant) for name, variant in variants.items()}
         return self.interleave(runs, rounds)
+
+    def take_turns(
+        self, variants: Mapping[str, Callable[["Session"], Result]], cores: int
+    ) -> dict[str, Result]:
+        """One round in which the variants alternate every 10 ms, on the same cores.
+
+        On a shared host a core's speed drifts by tens of percent from one second to the next.
+        Short turns give every variant the same drift. Elapsed times mean nothing here.
+        """
+
+        def run_variant(name: str) -> Result:
+            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-cores:])
+            return variants[name](replace(self, scratch=self.scratch / name, turns=self.scratch))
+
+        with ThreadPoolExecutor(len(variants)) as pool:
+            return dict(zip(variants, pool.map(run_variant, variants)))
+
+    def compare_in_turns(self, variants: Variants, rounds: int, cores: int) -> dict[str, list[Run]]:
+        runs = {
+            name: functools.partial(Session.run, command=command, env=env)
+            for name, (command, env) in variants.items()
+        }
+        results = [self.take_turns(runs, cores) for _ in range(self.rounds(rounds))]
+        return {name: [result[name] for result in results] for name in variants}
 
     def with_each_sampler(self, command: Command) -> Variants:
         return {name: (command, runtimes.libgmon2(sampler=name)) for name in self.samplers}
@@ -86,8 +122,8 @@ class Session:
         """Runs in an empty folder, and checks that libgmon2 took over if it was preloaded."""
         folder = self.scratch / "run"
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        result = execute(measured(command, env), folder)
+        folder.mkdir(parents=True)
+        result = execute(measured(command, env, turns=self.turns), folder)
         run = Run(result.stdout, result.stderr.decode(errors="replace"), folder)
         if (env or {}).get("LD_PRELOAD") == str(LIBRARY) and not by_libgmon2(folder / "gmon.out"):
             raise Failure(f"libgmon2 wrote no gmon.out for {command[0]}\n{run.stderr}")

@@ -22,6 +22,7 @@ class Workload:
     recipe: str
     # For an amount of work, where 1 is about half a second of CPU.
     arguments: Callable[[float], Command]
+    threads: int = 1
     package: str | None = None
     driver: Path | None = None
     # The part of the output that is the same in every run.
@@ -74,6 +75,7 @@ def _json(name: str, level: str, passes: int) -> Workload:
         name,
         f'g++ $CFLAGS {level} -pthread "$SOURCE" -o program',
         lambda work: [SUBDIVISIONS, _times(passes, work)],
+        threads=2,
         driver=DRIVERS / "subdivisions.cpp",
     )
 
@@ -115,6 +117,7 @@ XZ = Workload(
     cp src/xz/xz program
     """,
     _xz_arguments,
+    threads=2,
     package="xz-utils",
 )
 JSON = _json("json", "-O2", 16)
