@@ -3,14 +3,22 @@
 #ifndef GMON2_UNWIND_H
 #define GMON2_UNWIND_H
 
+#include "frame.h"
+#include "memory.h"
+#include "rules.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* One thread's working memory, all zero at first. It serves one walk at a time. */
 struct unwinder {
-    uintptr_t unused;
+    struct checked_memory memory;
+    struct frame frame;
+    struct rules_workspace workspace;
 };
+
+enum { UNWIND_MAX_FRAMES = 1024 };
 
 enum unwind_end {
     UNWIND_OUTERMOST, /* the last frame of the stack was visited */

@@ -1,0 +1,13 @@
+/* Decoded rules by address, shared by all threads. Nobody waits: a busy slot is a miss. */
+#ifndef GMON2_UNWIND_CACHE_H
+#define GMON2_UNWIND_CACHE_H
+
+#include "rules.h"
+
+/* Changes when code is unloaded. Ask before decoding, so that stale rules are stored as stale. */
+uint32_t rules_cache_generation(void);
+
+bool rules_cache_find(uint32_t generation, uintptr_t address, struct frame_rules *rules);
+void rules_cache_store(uint32_t generation, uintptr_t address, const struct frame_rules *rules);
+
+#endif

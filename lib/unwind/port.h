@@ -1,0 +1,34 @@
+/* The port's registers.h, completed where the port has no walk so that the rest still compiles. */
+#ifndef GMON2_UNWIND_PORT_H
+#define GMON2_UNWIND_PORT_H
+
+#include "registers.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if !ARCH_HAS_STACK_WALK
+enum {
+    ARCH_REGISTER_COUNT = 2,
+    ARCH_SP_REGISTER = 0,
+    ARCH_PC_REGISTER = 1,
+    ARCH_RETURN_REGISTER = 1,
+    ARCH_CALL_PUSHES = 0,
+    ARCH_CODE_BEFORE = 0,
+    ARCH_CODE_AFTER = 1,
+};
+#define arch_context_offset(number) ((void)(number), 0)
+#define arch_capture_registers(values) ((void)(values), 0)
+#define arch_strip_return_address(address) (address)
+#define arch_plt_pushed(code) ((void)(code), -1)
+#define arch_sigreturn_context(code) ((void)(code), -1)
+#endif
+
+_Static_assert(ARCH_REGISTER_COUNT <= 64, "a set of registers is 64 bits");
+
+static inline uint64_t register_bit(unsigned number)
+{
+    return (uint64_t)1 << number;
+}
+
+#endif

@@ -1,0 +1,37 @@
+#include "stubs.h"
+
+static void describe_plt(struct frame_rules *rules, int pushed)
+{
+    frame_rules_reset(rules, ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, false);
+    rules->cfa_offset = pushed + ARCH_CALL_PUSHES;
+    if (ARCH_CALL_PUSHES != 0)
+        frame_rules_set(rules, ARCH_RETURN_REGISTER, RULE_AT_OFFSET, -ARCH_CALL_PUSHES);
+}
+
+static void describe_signal_frame(struct frame_rules *rules, int context)
+{
+    frame_rules_reset(rules, ARCH_SP_REGISTER, ARCH_PC_REGISTER, true);
+    rules->cfa_offset = context;
+    for (unsigned number = 0; number < ARCH_REGISTER_COUNT; number++)
+        frame_rules_set(rules, number, RULE_AT_OFFSET, arch_context_offset(number));
+}
+
+bool stub_rules_for(const struct frame *frame, struct checked_memory *memory,
+                    struct frame_rules *rules)
+{
+    uintptr_t pc = frame->registers[ARCH_PC_REGISTER];
+    if (!checked_readable(memory, pc))
+        return false;
+    uint8_t window[ARCH_CODE_BEFORE + ARCH_CODE_AFTER];
+    for (size_t i = 0; i < sizeof window; i++)
+        window[i] = checked_or_zero(memory, pc - ARCH_CODE_BEFORE + i, 1);
+
+    /* A PLT calls nothing, so no return address leads into it. */
+    int pushed = frame->interrupted ? arch_plt_pushed(window + ARCH_CODE_BEFORE) : -1;
+    int context = arch_sigreturn_context(window + ARCH_CODE_BEFORE);
+    if (pushed >= 0)
+        describe_plt(rules, pushed);
+    else if (context >= 0)
+        describe_signal_frame(rules, context);
+    return pushed >= 0 || context >= 0;
+}

@@ -1,0 +1,12 @@
+/* Rules for code that often has no unwind data, but is known by its instructions: PLT stubs, and
+ * the trampoline that a signal handler returns to. */
+#ifndef GMON2_UNWIND_STUBS_H
+#define GMON2_UNWIND_STUBS_H
+
+#include "frame.h"
+#include "rules.h"
+
+bool stub_rules_for(const struct frame *frame, struct checked_memory *memory,
+                    struct frame_rules *rules);
+
+#endif
