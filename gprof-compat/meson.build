@@ -1,0 +1,116 @@
+fs = import('fs')
+wanted = get_option('command')
+
+# bfd.h insists on a package name.
+command_arguments = ['-DPACKAGE="gmon2"', '-DPACKAGE_VERSION="@0@"'.format(meson.project_version())]
+
+protoc = find_program('protoc-c', required: wanted)
+command_libraries = [
+  cc.find_library('bfd', has_headers: 'bfd.h', header_args: command_arguments, required: wanted),
+  cc.find_library('iberty', required: wanted),
+  dependency('glib-2.0', version: '>= 2.68', include_type: 'system', required: wanted),
+  dependency('json-c', version: '>= 0.15', include_type: 'system', required: wanted),
+  dependency('libprotobuf-c', include_type: 'system', required: wanted),
+  dependency('zlib', include_type: 'system', required: wanted),
+]
+
+command_is_built = protoc.found()
+foreach library : command_libraries
+  command_is_built = command_is_built and library.found()
+endforeach
+summary('gmon2 command', command_is_built, bool_yn: true)
+if not command_is_built
+  subdir_done()
+endif
+
+# The way from bindir to libdir, by which the command finds the runtime.
+bindir = get_option('prefix') / get_option('bindir')
+libdir = get_option('prefix') / get_option('libdir')
+libdir_folders = libdir.split('/')
+steps = []
+shared = 0
+foreach folder : bindir.split('/')
+  if steps.length() == 0 and folder == libdir_folders.get(shared, '/')
+    shared += 1
+  else
+    steps += '..'
+  endif
+endforeach
+foreach index : range(shared, libdir_folders.length())
+  steps += libdir_folders[index]
+endforeach
+libdir_from_bindir = '/'.join(steps)
+
+pprof_messages = custom_target(
+  input: 'profile.proto',
+  output: ['profile.pb-c.c', 'profile.pb-c.h'],
+  command: [protoc, '--proto_path=@CURRENT_SOURCE_DIR@', '--c_out=@OUTDIR@', '@INPUT@'],
+)
+subdir('exports/flame')
+
+# Reading and writing profiles needs no binary. The fuzzer builds these again, with sanitizers.
+profile_sources = files(
+  'model/labels.c',
+  'model/profile.c',
+  'model/summary.c',
+  'model/tally.c',
+  'readers/gmon_reader.c',
+  'readers/pprof_reader.c',
+  'readers/profile_file.c',
+  'support/catalog.c',
+  'support/messages.c',
+  'support/text.c',
+  'writers/gmon_writer.c',
+  'writers/pprof_writer.c',
+)
+
+command_base = declare_dependency(
+  sources: pprof_messages[1],
+  compile_args: command_arguments,
+  include_directories: include_directories('.', 'exports/flame'),
+  dependencies: command_libraries,
+)
+
+command_parts = static_library(
+  'gmon2-command',
+  pprof_messages[0],
+  profile_sources,
+  'commands/diff.c',
+  'commands/export.c',
+  'commands/gprof.c',
+  'commands/input.c',
+  'commands/merge.c',
+  'commands/options.c',
+  'commands/preload.c',
+  'commands/record.c',
+  'commands/report.c',
+  'exports/callgrind.c',
+  'exports/flame.c',
+  'exports/folded.c',
+  'exports/gmon.c',
+  'gprof/arguments.c',
+  'gprof/elf_writer.c',
+  'gprof/line_table.c',
+  'gprof/renamed_binary.c',
+  'gprof/spanning_binary.c',
+  'reports/breakdown.c',
+  'reports/comparison.c',
+  'reports/json.c',
+  'reports/json_report.c',
+  'reports/table.c',
+  'reports/text_report.c',
+  'support/child.c',
+  'support/output.c',
+  'support/scratch.c',
+  'symbols/binary.c',
+  'symbols/functions.c',
+  'symbols/lines.c',
+  'symbols/matching.c',
+  'symbols/modules.c',
+  'symbols/names.c',
+  'symbols/symbolizer.c',
+  c_args: ['-DBINDIR="@0@"'.format(bindir), '-DLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir)],
+  dependencies: command_base,
+)
+
+executable('gmon2', 'main.c', link_with: command_parts, dependencies: command_base, install: true)

@@ -1,0 +1,111 @@
+#include "commands/commands.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "commands/input.h"
+#include "gprof/arguments.h"
+#include "gprof/stand_ins.h"
+#include "readers/readers.h"
+#include "support/child.h"
+#include "support/messages.h"
+#include "support/output.h"
+#include "support/scratch.h"
+#include "writers/writers.h"
+
+static const char HELP[] =
+    "Usage:\n"
+    "  gmon2 gprof [GPROF OPTION...] [PROG [FILE...]]\n\n"
+    "Runs gprof (or $GPROF) with every function under its own name. Stock gprof gives\n"
+    "the time and calls of f.isra.0, f.part.0 and OpenMP regions to a neighbour.\n\n"
+    "FILE is a gmon file (default: gmon.out) or a full profile. With a full profile,\n"
+    "one call graph spans the program and its libraries, and PROG may be left out.\n"
+    "PROG is never changed. 'gprof --help' lists the options.\n";
+
+static int run_gprof(const struct gprof_arguments *arguments, char *program, char *const *files)
+{
+    const char *setting = g_getenv("GPROF");
+    g_autoptr(GPtrArray) command = g_ptr_array_new();
+    g_ptr_array_add(command, setting && *setting ? (char *)setting : "gprof");
+    g_ptr_array_extend(command, arguments->options, NULL, NULL);
+    g_ptr_array_add(command, "--");
+    if (program)
+        g_ptr_array_add(command, program);
+    do
+        g_ptr_array_add(command, *files);
+    while (*files++);
+    return run_child((char **)command->pdata, environ, false,
+                     "; install binutils, or set GPROF to the command");
+}
+
+static int run_on_stand_in_profile(const struct gprof_arguments *arguments, char *program,
+                                   const struct profile *gmon)
+{
+    g_autofree char *path = scratch_path("profile.gmon");
+    output_deliver(path, write_gmon(gmon));
+    return run_gprof(arguments, program, (char *[]){path, NULL});
+}
+
+static int run_on_full_profile(const struct gprof_arguments *arguments, char *stand_in,
+                               struct symbolizer *symbolizer)
+{
+    if (arguments->sum)
+        fatal("-s needs gmon files; 'gmon2 merge' sums full profiles");
+    if (arguments->static_call_graph || arguments->own_symbols)
+        fatal("-c and -S need a gmon file; make one with 'gmon2 export --format gmon'");
+    modules_require(symbolizer->modules, DETAIL_FUNCTIONS);
+    return run_on_stand_in_profile(
+        arguments, stand_in, write_spanning_binary(stand_in, symbolizer, arguments->no_static));
+}
+
+static int run_on_gmon_files(const struct gprof_arguments *arguments, char *stand_in,
+                             struct symbolizer *symbolizer, char *const *files)
+{
+    struct modules *modules = symbolizer->modules;
+    const struct profile *sum = symbolizer->profile;
+    write_renamed_binary(stand_in, modules_binary(modules, modules_program(modules)),
+                         arguments->no_static);
+    /* gprof reads all files at the first one's rate, and truncates the gmon.sum of -s. */
+    int status = sum->gprof_can_sum || arguments->file_info
+                     ? run_gprof(arguments, stand_in, files)
+                     : run_on_stand_in_profile(arguments, stand_in, sum);
+    if (status == 0 && arguments->sum)
+        output_deliver("gmon.sum", write_gmon(sum));
+    return status;
+}
+
+static bool is_full_profile(const char *path)
+{
+    struct profile *profile = profile_new();
+    bool is_full = read_profile_file(profile, path, NULL) && profile->kind == PROFILE_FULL;
+    profile_free(profile);
+    return is_full;
+}
+
+int command_gprof(char **words)
+{
+    struct gprof_arguments arguments = parse_gprof_arguments(words);
+    if (arguments.help) {
+        fputs(HELP, stdout);
+        return 0;
+    }
+    char **files = arguments.files;
+    if (arguments.version || arguments.own_format)
+        exit_like_child(run_gprof(&arguments, NULL, files));
+
+    char *programs[] = {"a.out", NULL}, *default_files[] = {DEFAULT_GMON_FILE, NULL};
+    if (*files)
+        programs[0] = is_full_profile(*files) ? NULL : *files++;
+    if (!*files)
+        files = default_files;
+    /* There is nothing to put right in the user's own symbols. */
+    if (arguments.own_symbols && !is_full_profile(*files))
+        exit_like_child(run_gprof(&arguments, NULL, arguments.files));
+
+    struct input_options options = {.programs = programs[0] ? programs : NULL};
+    struct symbolizer *symbolizer = load_input(files, &options).symbolizer;
+    g_autofree char *stand_in = scratch_path("program");
+    exit_like_child(symbolizer->profile->kind == PROFILE_FULL
+                        ? run_on_full_profile(&arguments, stand_in, symbolizer)
+                        : run_on_gmon_files(&arguments, stand_in, symbolizer, files));
+}

@@ -1,0 +1,50 @@
+#include "commands/input.h"
+
+#include "commands/commands.h"
+#include "model/labels.h"
+#include "readers/readers.h"
+#include "support/messages.h"
+
+struct profile *load_profile(char *const *files)
+{
+    struct profile *profile = profile_new();
+    GError *error = NULL;
+    if (!read_profile_files(profile, files, g_strv_length((char **)files), &error))
+        fatal("%s", error->message);
+    return profile;
+}
+
+void require_full_profile(const struct profile *profile, const char *for_what)
+{
+    if (profile->kind != PROFILE_FULL)
+        fatal("a gmon file has no %s; make a full profile with 'gmon2 record' or GMON2_PROFILE",
+              for_what);
+}
+
+static char *default_file(const struct input_options *options)
+{
+    bool has_gmon = g_file_test(DEFAULT_GMON_FILE, G_FILE_TEST_EXISTS);
+    bool has_full = g_file_test(DEFAULT_FULL_PROFILE, G_FILE_TEST_EXISTS);
+    bool use_gmon = options->programs ? has_gmon || !has_full : has_gmon && !has_full;
+    return use_gmon ? DEFAULT_GMON_FILE : DEFAULT_FULL_PROFILE;
+}
+
+struct input load_input(char *const *files, const struct input_options *options)
+{
+    char *const defaults[] = {default_file(options), NULL};
+    if (!*files)
+        files = defaults;
+    struct profile *profile = load_profile(files);
+    if (profile->kind == PROFILE_GMON && (!options->programs || options->programs[1]))
+        fatal("%s is a gmon file, which does not name its program; give that with one --exe PROG",
+              files[0]);
+    if (options->thread || options->region)
+        require_full_profile(profile, "threads or regions");
+
+    uint64_t whole = profile->samples.total;
+    GError *error = NULL;
+    if (!profile_select(profile, options->thread, options->region, &error))
+        fatal("%s", error->message);
+    return (struct input){symbolizer_new(profile, options->programs),
+                          whole - profile->samples.total};
+}

@@ -1,0 +1,29 @@
+/* Turns a command's operands into a profile. Any failure is fatal. */
+#ifndef COMMANDS_INPUT_H
+#define COMMANDS_INPUT_H
+
+#include "symbols/symbolizer.h"
+
+struct input_options {
+    char **programs;
+    char *thread, *region;
+};
+
+struct input {
+    struct symbolizer *symbolizer;
+    uint64_t unselected; /* the time outside the thread and region */
+};
+
+#define INPUT_DETAILS                                                                              \
+    "FILE is a full profile (default: gmon2.pb) or, with --exe, a gmon file (default:\n"           \
+    "gmon.out). Several files are summed."
+
+/* The sum of files, which end with NULL. */
+struct profile *load_profile(char *const *files);
+
+/* With no files, it takes the default one. */
+struct input load_input(char *const *files, const struct input_options *options);
+
+void require_full_profile(const struct profile *profile, const char *for_what);
+
+#endif

@@ -1,0 +1,67 @@
+#include "commands/options.h"
+
+#include <unistd.h>
+
+#include "commands/input.h"
+#include "reports/table.h"
+#include "support/messages.h"
+
+static void add_input_options(GOptionContext *context, struct input_options *input)
+{
+    const GOptionEntry entries[] = {
+        OPTION_LIST("exe", 'e', &input->programs, "PROG",
+                    "The binary of gmon files, or one that has moved since the run"),
+        OPTION_TEXT("thread", 't', &input->thread, "THREAD", "Only this thread: an ID or a name"),
+        OPTION_TEXT("region", 'r', &input->region, "REGION", "Only what ran within this region"),
+        {0},
+    };
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+char **parse_options(char **words, const struct usage *usage)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, usage->details);
+    g_option_context_set_strict_posix(context, usage->runs_a_program);
+    g_option_context_add_main_entries(context, usage->options, NULL);
+    if (usage->input)
+        add_input_options(context, usage->input);
+
+    int count = (int)g_strv_length(words);
+    GError *error = NULL;
+    if (!g_option_context_parse(context, &count, &words, &error))
+        fatal_usage("%s", error->message);
+    words[count] = NULL;
+
+    /* GLib leaves "--" in place if a word like an option follows it. */
+    char **operands = words + 1;
+    for (char **word = operands; *word && (word == operands || !usage->runs_a_program); word++) {
+        if (g_str_equal(*word, "--")) {
+            memmove(word, word + 1, g_strv_length(word) * sizeof *word);
+            break;
+        }
+    }
+    return operands;
+}
+
+unsigned parse_choice(const char *option, const char *value, const char *const *choices)
+{
+    g_autofree char *trimmed = value ? g_strstrip(g_strdup(value)) : NULL;
+    for (unsigned i = 0; choices[i]; i++) {
+        if (!trimmed || g_ascii_strcasecmp(trimmed, choices[i]) == 0)
+            return i;
+    }
+    fatal_usage("%s takes one of %s, not '%s'", option, g_strjoinv(", ", (char **)choices), value);
+}
+
+size_t parse_limit(const char *value, bool for_people)
+{
+    enum { ROWS_ON_A_TERMINAL = 30 };
+    if (!value)
+        return for_people && isatty(STDOUT_FILENO) ? ROWS_ON_A_TERMINAL : ALL_ROWS;
+    guint64 limit = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT32, &limit, NULL))
+        fatal_usage("--limit takes a number of rows, or 0 for all, not '%s'", value);
+    return limit;
+}

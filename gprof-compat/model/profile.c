@@ -1,0 +1,144 @@
+#include "model/profile.h"
+
+#include "model/summary.h"
+
+struct profile *profile_new(void)
+{
+    struct profile *profile = g_new0(struct profile, 1);
+    catalog_init(&profile->mappings);
+    catalog_init(&profile->locations);
+    catalog_init(&profile->labels);
+    tally_init(&profile->samples);
+    tally_init(&profile->calls);
+    tally_init(&profile->blocks);
+    profile->summary = summary_new();
+    profile->gprof_can_sum = true;
+    return profile;
+}
+
+void profile_make_gmon(struct profile *profile, struct gmon_layout layout)
+{
+    profile->kind = PROFILE_GMON;
+    profile->layout = layout;
+    profile_mapping(profile, "", "", 0)->limit = UINT64_MAX;
+    profile_labels(profile, (struct labels){0});
+}
+
+struct profile *profile_new_gmon(struct gmon_layout layout, const struct profile *sampled_like)
+{
+    struct profile *profile = profile_new();
+    profile_make_gmon(profile, layout);
+    profile_add_sampling(profile, sampled_like->event, sampled_like->period, sampled_like->rate);
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    catalog_clear(&profile->mappings);
+    catalog_clear(&profile->locations);
+    catalog_clear(&profile->labels);
+    tally_clear(&profile->samples);
+    tally_clear(&profile->calls);
+    tally_clear(&profile->blocks);
+    summary_free(profile->summary);
+    g_free(profile);
+}
+
+struct mapping *profile_mapping(struct profile *profile, const char *path, const char *build_id,
+                                uint64_t file_offset)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    struct mapping wanted = {0};
+    wanted.key.file_offset = file_offset;
+    wanted.key.identity = g_intern_string(*build_id ? name : path);
+    wanted.key.build_id = g_intern_string(build_id);
+    struct mapping *mapping =
+        catalog_intern(&profile->mappings, &wanted, sizeof wanted.key, sizeof wanted);
+    if (!mapping->path)
+        mapping->path = g_intern_string(path);
+    return mapping;
+}
+
+struct location *profile_location(struct profile *profile, const struct mapping *mapping,
+                                  uint64_t address, const char *marker)
+{
+    struct location wanted = {.key = {address, mapping, marker}};
+    return catalog_intern(&profile->locations, &wanted, sizeof wanted.key, sizeof wanted);
+}
+
+const struct labels *profile_labels(struct profile *profile, struct labels labels)
+{
+    if (profile->forget_thread_ids)
+        labels.pid = labels.thread_id = 0;
+    size_t unpadded = offsetof(struct labels, region_path) + sizeof labels.region_path;
+    return catalog_intern(&profile->labels, &labels, unpadded, sizeof labels);
+}
+
+const struct mapping *profile_program(const struct profile *profile)
+{
+    const struct mapping *busiest = NULL;
+    CATALOG_EACH(const struct mapping, mapping, &profile->mappings) {
+        if (!busiest || mapping->weight_as_program > busiest->weight_as_program)
+            busiest = mapping;
+    }
+    return busiest;
+}
+
+static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
+{
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+bool profile_add_sampling(struct profile *profile, const char *event, uint64_t period,
+                          uint32_t rate)
+{
+    if (!period || !rate)
+        return true;
+    if (!profile->period) {
+        profile->event = event;
+        profile->period = period;
+        profile->rate = rate;
+    }
+    if (profile->event != event)
+        return false;
+    if (profile->rate != rate)
+        profile->gprof_can_sum = false;
+    uint64_t multiple = rate / greatest_common_divisor(rate, profile->rate) * profile->rate;
+    profile->rate = multiple <= MAX_GMON_RATE ? multiple : MAX(rate, profile->rate);
+    profile->period = event ? MIN(period, profile->period) : NS_PER_SECOND / profile->rate;
+    return true;
+}
+
+static const struct location *gmon_location(struct profile *profile, uint64_t address)
+{
+    return profile_location(profile, profile->mappings.values->pdata[0], address, NULL);
+}
+
+static bool add_at(struct profile *profile, struct tally *tally, uint64_t address, uint64_t amount)
+{
+    const struct location *frame = gmon_location(profile, address);
+    return tally_add(tally, profile->labels.values->pdata[0], &frame, 1, amount);
+}
+
+bool profile_add_sample_at(struct profile *profile, uint64_t address, uint64_t amount)
+{
+    return add_at(profile, &profile->samples, address, amount);
+}
+
+bool profile_add_block_at(struct profile *profile, uint64_t address, uint64_t count)
+{
+    return add_at(profile, &profile->blocks, address, count);
+}
+
+bool profile_add_call_at(struct profile *profile, uint64_t caller, uint64_t callee, uint64_t count)
+{
+    const struct location *frames[2];
+    frames[CALLEE] = gmon_location(profile, callee);
+    frames[CALLER] = gmon_location(profile, caller);
+    return tally_add(&profile->calls, profile->labels.values->pdata[0], frames, 2, count);
+}

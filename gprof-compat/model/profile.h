@@ -1,0 +1,105 @@
+/* The sum of any number of profile files, by address. It knows no file format and no binary. */
+#ifndef MODEL_PROFILE_H
+#define MODEL_PROFILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/tally.h"
+
+enum {
+    NS_PER_SECOND = 1000000000,
+    MAX_GMON_RATE = 99999, /* above it, gprof's banner turns to exponent form */
+};
+
+/* Every string here is from g_intern_string, so equal strings are equal pointers. */
+
+/* A stretch of code from one binary, at the address it had in the first file that named it. */
+struct mapping {
+    struct {
+        uint64_t file_offset;
+        const char *identity, *build_id;
+    } key;
+    const char *path;
+    uint64_t start, limit;
+    uint64_t weight_as_program; /* time and calls of the processes whose executable it was */
+};
+
+struct location {
+    struct {
+        uint64_t address; /* within the instruction */
+        const struct mapping *mapping;
+        const char *marker; /* a name that stands for no code, such as "[truncated]" */
+    } key;
+    const char *stored_symbol; /* the function's name, if a file recorded it */
+};
+
+/* An absent label is 0 or NULL. */
+struct labels {
+    int64_t pid, thread_id;
+    const char *thread_name, *region, *region_path;
+};
+
+struct gmon_layout {
+    unsigned pointer_size;
+    bool big_endian;
+};
+
+static inline bool gmon_layouts_equal(struct gmon_layout a, struct gmon_layout b)
+{
+    return a.pointer_size == b.pointer_size && a.big_endian == b.big_endian;
+}
+
+enum profile_kind { PROFILE_EMPTY, PROFILE_GMON, PROFILE_FULL };
+
+struct profile {
+    enum profile_kind kind;
+    const char *event;   /* NULL for CPU time, which is held in nanoseconds */
+    uint64_t period;     /* what one sample is worth */
+    uint32_t rate;       /* samples per second; of several, one that expresses them all */
+    int64_t started_ns;  /* by the calendar */
+    int64_t duration_ns; /* by the wall clock */
+    int64_t written_s;   /* when the oldest file was last changed */
+    bool forget_thread_ids;
+
+    struct catalog mappings, locations, labels;
+    struct tally samples, calls, blocks;
+    struct summary *summary;
+
+    /* A gmon profile has one mapping and link-time addresses, and its samples have one frame. */
+    struct gmon_layout layout;
+    bool gprof_can_sum; /* all histograms have one rate and one grid */
+    uint64_t histogram_grid;
+};
+
+struct profile *profile_new(void);
+struct profile *profile_new_gmon(struct gmon_layout layout, const struct profile *sampled_like);
+void profile_make_gmon(struct profile *profile, struct gmon_layout layout);
+void profile_free(struct profile *profile);
+
+/* One build of a binary is one mapping, wherever it was loaded and from whatever directory. */
+struct mapping *profile_mapping(struct profile *profile, const char *path, const char *build_id,
+                                uint64_t file_offset);
+struct location *profile_location(struct profile *profile, const struct mapping *mapping,
+                                  uint64_t address, const char *marker);
+const struct labels *profile_labels(struct profile *profile, struct labels labels);
+
+/* The busiest executable, or NULL if there are no mappings. */
+const struct mapping *profile_program(const struct profile *profile);
+
+/* Notes how a further file was sampled. False if it measures something else. */
+bool profile_add_sampling(struct profile *profile, const char *event, uint64_t period,
+                          uint32_t rate);
+
+/* The number of samples that an amount stands for; at least one. */
+static inline uint64_t profile_samples_in(const struct profile *profile, uint64_t amount)
+{
+    return MAX((amount + profile->period / 2) / profile->period, 1);
+}
+
+/* For gmon profiles. Each returns false if the total would no longer fit in a file. */
+bool profile_add_sample_at(struct profile *profile, uint64_t address, uint64_t amount);
+bool profile_add_call_at(struct profile *profile, uint64_t caller, uint64_t callee, uint64_t count);
+bool profile_add_block_at(struct profile *profile, uint64_t address, uint64_t count);
+
+#endif

@@ -1,0 +1,221 @@
+#include "readers/readers.h"
+
+#include "model/summary.h"
+#include "profile.pb-c.h"
+#include "support/messages.h"
+
+enum { SAMPLED, CALLS, VALUE_COUNT };
+
+struct reader {
+    struct profile *profile;
+    const Pprof__Profile *file;
+    const char **interned;
+    struct catalog mappings, functions, locations; /* of struct by_id */
+    const char *damage;
+};
+
+struct by_id {
+    uint64_t id;
+    void *item;
+    uint64_t shift; /* from this file's addresses to the profile's */
+};
+
+static struct by_id *with_id(struct catalog *catalog, uint64_t id)
+{
+    return catalog_intern(catalog, &id, sizeof id, sizeof(struct by_id));
+}
+
+static struct by_id *referred_to(struct reader *reader, struct catalog *catalog, uint64_t id)
+{
+    struct by_id *found = with_id(catalog, id);
+    if (!found->item)
+        reader->damage = "a reference to something that is not in the file";
+    return found;
+}
+
+static const char *text(struct reader *reader, int64_t index)
+{
+    if (index < 0 || (uint64_t)index >= reader->file->n_strings) {
+        reader->damage = "a reference to a string that is not in the file";
+        return "";
+    }
+    return reader->file->strings[index];
+}
+
+/* Interned strings are never freed, so only those that the profile keeps become one. */
+static const char *kept_text(struct reader *reader, int64_t index)
+{
+    const char *string = text(reader, index);
+    if (!*string)
+        return NULL;
+    if (!reader->interned[index])
+        reader->interned[index] = g_intern_string(string);
+    return reader->interned[index];
+}
+
+static bool read_sampling(struct reader *reader, GError **error)
+{
+    const Pprof__Profile *file = reader->file;
+    if (file->n_sample_types != VALUE_COUNT ||
+        !g_str_equal(text(reader, file->sample_types[CALLS]->type_text), "calls"))
+        return fail(error, "is not a profile of libgmon2's, or is truncated; for other pprof "
+                           "files, use 'go tool pprof'");
+    const Pprof__ValueType *type = file->sample_types[SAMPLED];
+    bool is_time = g_str_equal(text(reader, type->unit_text), "nanoseconds");
+    const char *event = is_time ? NULL : kept_text(reader, type->type_text);
+    if (file->period <= 0 || (!event && file->period > NS_PER_SECOND)) {
+        reader->damage = "an impossible sampling period";
+        return true;
+    }
+    uint32_t rate = event ? 1 : (NS_PER_SECOND + file->period / 2) / file->period;
+    return profile_add_sampling(reader->profile, event, file->period, rate) ||
+           fail_on_other_event(reader->profile, event, error);
+}
+
+static void read_mapping(struct reader *reader, const Pprof__Mapping *source)
+{
+    struct mapping *mapping =
+        profile_mapping(reader->profile, text(reader, source->path_text),
+                        text(reader, source->build_id_text), source->file_offset);
+    if (!mapping->limit) {
+        mapping->start = source->start;
+        mapping->limit = source->limit;
+    }
+    *with_id(&reader->mappings, source->id) =
+        (struct by_id){source->id, mapping, mapping->start - source->start};
+}
+
+/* The last line is the function that the others were inlined into. */
+static const char *symbol_of(struct reader *reader, const Pprof__Location *source)
+{
+    if (!source->n_lines)
+        return NULL;
+    uint64_t id = source->lines[source->n_lines - 1]->function_id;
+    const Pprof__Function *function = referred_to(reader, &reader->functions, id)->item;
+    if (!function)
+        return NULL;
+    return kept_text(reader, function->symbol_text ? function->symbol_text : function->name_text);
+}
+
+static void read_location(struct reader *reader, const Pprof__Location *source)
+{
+    const char *symbol = symbol_of(reader, source);
+    struct location *location = NULL;
+    if (source->mapping_id) {
+        const struct by_id *mapping = referred_to(reader, &reader->mappings, source->mapping_id);
+        location = profile_location(reader->profile, mapping->item,
+                                    source->address + mapping->shift, NULL);
+        if (symbol)
+            location->stored_symbol = symbol;
+    } else {
+        location = profile_location(reader->profile, NULL, source->address, symbol);
+    }
+    with_id(&reader->locations, source->id)->item = location;
+}
+
+static const struct labels *read_labels(struct reader *reader, const Pprof__Sample *sample)
+{
+    struct labels labels = {0};
+    for (size_t i = 0; i < sample->n_labels; i++) {
+        const Pprof__Label *label = sample->labels[i];
+        const char *key = text(reader, label->key_text);
+        if (g_str_equal(key, "pid"))
+            labels.pid = label->number;
+        else if (g_str_equal(key, "thread_id"))
+            labels.thread_id = label->number;
+        else if (g_str_equal(key, "thread_name"))
+            labels.thread_name = kept_text(reader, label->value_text);
+        else if (g_str_equal(key, "region"))
+            labels.region = kept_text(reader, label->value_text);
+        else if (g_str_equal(key, "region_path"))
+            labels.region_path = kept_text(reader, label->value_text);
+    }
+    return profile_labels(reader->profile, labels);
+}
+
+static const char *damage_of(const Pprof__Sample *sample)
+{
+    if (sample->n_values != VALUE_COUNT || sample->values[SAMPLED] < 0 || sample->values[CALLS] < 0)
+        return "a sample with impossible values";
+    if (sample->n_location_ids == 0 || (sample->values[CALLS] && sample->n_location_ids < 2))
+        return "a sample with too few frames";
+    if (sample->n_location_ids > MAX_STACK_DEPTH)
+        return "a stack of more than 1024 frames";
+    return NULL;
+}
+
+static bool read_sample(struct reader *reader, const Pprof__Sample *sample, GError **error)
+{
+    reader->damage = damage_of(sample);
+    if (reader->damage)
+        return true;
+    const struct location *frames[MAX_STACK_DEPTH];
+    for (size_t i = 0; i < sample->n_location_ids; i++)
+        frames[i] = referred_to(reader, &reader->locations, sample->location_ids[i])->item;
+    const struct labels *labels = read_labels(reader, sample);
+    struct profile *profile = reader->profile;
+    return reader->damage ||
+           (tally_add(&profile->samples, labels, frames, sample->n_location_ids,
+                      sample->values[SAMPLED]) &&
+            tally_add(&profile->calls, labels, frames, 2, sample->values[CALLS])) ||
+           fail_on_overflow(error);
+}
+
+static void read_remarks(struct reader *reader)
+{
+    const Pprof__Profile *file = reader->file;
+    struct profile *profile = reader->profile;
+    for (size_t i = 0; i < file->n_comments_text; i++)
+        summary_add(profile->summary, text(reader, file->comments_text[i]));
+    if (file->started_ns > 0 && (!profile->started_ns || file->started_ns < profile->started_ns))
+        profile->started_ns = file->started_ns;
+    profile->duration_ns = MAX(profile->duration_ns, file->duration_ns);
+}
+
+static bool read_message(struct reader *reader, GError **error)
+{
+    const Pprof__Profile *file = reader->file;
+    struct profile *profile = reader->profile;
+    if (!read_sampling(reader, error))
+        return false;
+    profile->kind = PROFILE_FULL;
+    read_remarks(reader);
+    for (size_t i = 0; i < file->n_mappings; i++)
+        read_mapping(reader, file->mappings[i]);
+    for (size_t i = 0; i < file->n_functions; i++)
+        with_id(&reader->functions, file->functions[i]->id)->item = file->functions[i];
+    for (size_t i = 0; i < file->n_locations; i++)
+        read_location(reader, file->locations[i]);
+
+    uint64_t weight_before = profile->samples.total + profile->calls.total;
+    for (size_t i = 0; i < file->n_samples && !reader->damage; i++) {
+        if (!read_sample(reader, file->samples[i], error))
+            return false;
+    }
+    if (reader->damage)
+        return fail(error, "corrupt: it has %s; profile the program again", reader->damage);
+    if (file->n_mappings) {
+        struct mapping *program = with_id(&reader->mappings, file->mappings[0]->id)->item;
+        program->weight_as_program += profile->samples.total + profile->calls.total - weight_before;
+    }
+    return true;
+}
+
+bool read_pprof(struct profile *profile, const uint8_t *data, size_t size, GError **error)
+{
+    Pprof__Profile *file = pprof__profile__unpack(NULL, size, data);
+    if (!file)
+        return fail(error, "is not a profile, or is truncated or corrupt; give a gmon.out, or a "
+                           "file from 'gmon2 record'");
+    struct reader reader = {profile, file, .interned = g_new0(const char *, file->n_strings + 1)};
+    catalog_init(&reader.mappings);
+    catalog_init(&reader.functions);
+    catalog_init(&reader.locations);
+    bool complete = read_message(&reader, error);
+    catalog_clear(&reader.mappings);
+    catalog_clear(&reader.functions);
+    catalog_clear(&reader.locations);
+    g_free(reader.interned);
+    pprof__profile__free_unpacked(file, NULL);
+    return complete;
+}

@@ -1,0 +1,213 @@
+#include "reports/breakdown.h"
+
+#include "model/labels.h"
+#include "support/messages.h"
+#include "support/order.h"
+#include "symbols/names.h"
+
+const char *const GROUPING_NAMES[] = {"function", "line", "module", "thread", "region", NULL};
+const char *const SORTING_NAMES[] = {"self", "total", "calls", NULL};
+
+struct breakdown {
+    struct symbolizer *symbolizer;
+    struct breakdown_options options;
+    struct catalog rows;
+    GPtrArray *found; /* the rows of the stack in hand, innermost first */
+};
+
+static struct row *row_for(struct catalog *rows, const struct function *function, const char *text,
+                           size_t number)
+{
+    struct row wanted = {.key = {function, text, number}};
+    return catalog_intern(rows, &wanted, sizeof wanted.key, sizeof wanted);
+}
+
+static void found(struct breakdown *breakdown, const struct function *function, const char *text,
+                  size_t number)
+{
+    g_ptr_array_add(breakdown->found, row_for(&breakdown->rows, function, text, number));
+}
+
+static void find_code_rows(struct breakdown *breakdown, const struct location *location,
+                           bool with_inlined)
+{
+    struct symbolizer *symbolizer = breakdown->symbolizer;
+    bool by_line = breakdown->options.by == BY_LINE;
+    if (breakdown->options.by == BY_MODULE) {
+        const char *module = modules_name(symbolizer->modules, location->key.mapping);
+        found(breakdown, NULL, location->key.marker ? location->key.marker : module, 0);
+    } else if (by_line || with_inlined) {
+        const GArray *frames = symbolize_frames(symbolizer, location);
+        for (guint i = 0; i < frames->len; i++) {
+            const struct frame *frame = &g_array_index(frames, struct frame, i);
+            found(breakdown, frame->function, by_line ? frame->file : NULL,
+                  by_line ? frame->line : 0);
+        }
+    } else {
+        found(breakdown, symbolize_function(symbolizer, location), NULL, 0);
+    }
+}
+
+static void find_region_rows(struct breakdown *breakdown, const char *path)
+{
+    if (!path)
+        found(breakdown, NULL, "[no region]", 0);
+    for (size_t end = 0; path; end++) {
+        end = region_path_next_separator(path, end);
+        g_autofree char *enclosing = g_strndup(path, end);
+        g_ptr_array_insert(breakdown->found, 0,
+                           row_for(&breakdown->rows, NULL, g_intern_string(enclosing), 0));
+        if (!path[end])
+            break;
+    }
+}
+
+/* Returns false if the grouping does not go by labels. */
+static bool find_label_rows(struct breakdown *breakdown, const struct labels *labels)
+{
+    g_ptr_array_set_size(breakdown->found, 0);
+    if (breakdown->options.by == BY_THREAD)
+        found(breakdown, NULL, labels_thread(labels), labels->thread_id);
+    else if (breakdown->options.by == BY_REGION)
+        find_region_rows(breakdown, labels->region_path);
+    return breakdown->found->len > 0;
+}
+
+static void add_to_total(struct row *row, const struct stack *stack, uint64_t amount)
+{
+    if (row->last_counted != stack)
+        row->total += amount;
+    row->last_counted = stack;
+}
+
+static void count_sample(struct breakdown *breakdown, const struct stack *stack, uint64_t amount)
+{
+    if (!find_label_rows(breakdown, stack->labels)) {
+        for (size_t i = 0; i < (breakdown->options.self_only ? 1 : stack->depth); i++)
+            find_code_rows(breakdown, stack->frames[i], breakdown->options.with_inlined);
+    }
+    ((struct row *)breakdown->found->pdata[0])->self += amount;
+    ARRAY_EACH(struct row, row, breakdown->found) {
+        add_to_total(row, stack, amount);
+    }
+}
+
+/* A line is credited with the calls that it makes, and anything else with those it receives. */
+static void count_call(struct breakdown *breakdown, const struct stack *call, uint64_t count)
+{
+    unsigned end = breakdown->options.by == BY_LINE ? CALLER : CALLEE;
+    if (!find_label_rows(breakdown, call->labels))
+        find_code_rows(breakdown, symbolize_call_end(breakdown->symbolizer, call, end), false);
+    ((struct row *)breakdown->found->pdata[0])->calls += count;
+}
+
+GPtrArray *break_down(struct symbolizer *symbolizer, struct breakdown_options options)
+{
+    const struct profile *profile = symbolizer->profile;
+    struct breakdown breakdown = {symbolizer, options, .found = g_ptr_array_new()};
+    catalog_init(&breakdown.rows);
+    TALLY_EACH(stack, &profile->samples) {
+        count_sample(&breakdown, stack, tally_amount(&profile->samples, stack));
+    }
+    if (!options.self_only) {
+        TALLY_EACH(call, &profile->calls) {
+            count_call(&breakdown, call, tally_amount(&profile->calls, call));
+        }
+    }
+    g_ptr_array_unref(breakdown.found);
+    return breakdown.rows.values;
+}
+
+struct search {
+    const char *name;
+    GHashTable *seen, *matches;
+};
+
+static bool is_sought(struct search *search, const struct function *function)
+{
+    if (g_hash_table_add(search->seen, (void *)function) &&
+        function_is_named(function, search->name))
+        g_hash_table_add(search->matches, (void *)function);
+    return g_hash_table_contains(search->matches, function);
+}
+
+G_GNUC_NORETURN static void fail_with_suggestion(const struct search *search)
+{
+    enum { SUGGESTION_WIDTH = 60 };
+    g_autofree char *closest = NULL;
+    g_autoptr(GList) functions = g_hash_table_get_keys(search->seen);
+    for (const GList *item = functions; item; item = item->next) {
+        g_autofree char *name = function_short_name(item->data, SUGGESTION_WIDTH);
+        if (strcasestr(name, search->name) && (!closest || strlen(name) < strlen(closest))) {
+            g_free(closest);
+            closest = g_steal_pointer(&name);
+        }
+    }
+    if (closest)
+        fatal("the profile has no function '%s'; did you mean '%s'?", search->name, closest);
+    fatal("the profile has no function '%s'; 'gmon2 report' lists them", search->name);
+}
+
+GPtrArray *break_down_neighbours(struct symbolizer *symbolizer, const char *name, unsigned side,
+                                 bool with_inlined)
+{
+    const struct profile *profile = symbolizer->profile;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    struct search search = {name, seen, matches};
+    struct catalog rows;
+    catalog_init(&rows);
+
+    TALLY_EACH(stack, &profile->samples) {
+        uint64_t amount = tally_amount(&profile->samples, stack);
+        symbolize_stack(symbolizer, stack, with_inlined, functions);
+        for (guint i = 0; i < functions->len; i++) {
+            guint neighbour = side == CALLER ? i + 1 : i - 1;
+            if (!is_sought(&search, functions->pdata[i]) || neighbour >= functions->len)
+                continue;
+            struct row *row = row_for(&rows, functions->pdata[neighbour], NULL, 0);
+            row->self += MIN(i, neighbour) == 0 ? amount : 0;
+            add_to_total(row, stack, amount);
+        }
+    }
+    TALLY_EACH(call, &profile->calls) {
+        const struct location *site = symbolize_call_end(symbolizer, call, CALLER);
+        const struct function *ends[2];
+        ends[CALLEE] = symbolize_function(symbolizer, symbolize_call_end(symbolizer, call, CALLEE));
+        ends[CALLER] =
+            with_inlined
+                ? g_array_index(symbolize_frames(symbolizer, site), struct frame, 0).function
+                : symbolize_function(symbolizer, site);
+        is_sought(&search, ends[side]);
+        if (is_sought(&search, ends[!side]))
+            row_for(&rows, ends[side], NULL, 0)->calls += tally_amount(&profile->calls, call);
+    }
+    if (g_hash_table_size(matches) == 0)
+        fail_with_suggestion(&search);
+    return rows.values;
+}
+
+static int compare_keys(const struct row *a, const struct row *b)
+{
+    int order = a->key.function ? strcmp(a->key.function->symbol, b->key.function->symbol) : 0;
+    if (!order)
+        order = g_strcmp0(a->key.text, b->key.text);
+    return order ? order : ORDER(a->key.number, b->key.number);
+}
+
+static int compare_rows(const void *first, const void *second, void *sorting)
+{
+    const struct row *a = *(struct row *const *)first, *b = *(struct row *const *)second;
+    int orders[SORTING_COUNT] = {ORDER(b->self, a->self), ORDER(b->total, a->total),
+                                 ORDER(b->calls, a->calls)};
+    int order = orders[*(const enum sorting *)sorting];
+    for (size_t i = 0; !order && i < SORTING_COUNT; i++)
+        order = orders[i];
+    return order ? order : compare_keys(a, b);
+}
+
+void sort_rows(GPtrArray *rows, enum sorting sorting)
+{
+    g_ptr_array_sort_with_data(rows, compare_rows, &sorting);
+}

@@ -1,0 +1,32 @@
+#include "reports/json.h"
+
+json_object *json_text(const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_object_new_string(valid);
+}
+
+json_object *json_amount(const struct profile *profile, uint64_t amount)
+{
+    if (profile->event)
+        return json_object_new_uint64(amount);
+    double seconds = (double)amount / NS_PER_SECOND;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return json_object_new_double_s(seconds,
+                                    g_ascii_formatd(digits, sizeof digits, "%.15g", seconds));
+}
+
+json_object *json_unit(const struct profile *profile)
+{
+    return json_text(profile->event ? profile->event : "seconds");
+}
+
+GString *json_finish(json_object *root, int flags)
+{
+    GString *out =
+        g_string_new(json_object_to_json_string_ext(root, flags | JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(root);
+    return g_string_append_c(out, '\n');
+}

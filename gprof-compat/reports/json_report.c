@@ -1,0 +1,57 @@
+#include "reports/report.h"
+
+#include "model/summary.h"
+#include "reports/json.h"
+#include "symbols/names.h"
+
+static json_object *number_or_null(uint64_t number)
+{
+    return number ? json_object_new_uint64(number) : NULL;
+}
+
+static json_object *row_as_json(const struct report *report, const struct row *row)
+{
+    const struct profile *profile = report->symbolizer->profile;
+    const struct function *function = row->key.function;
+    json_object *object = json_object_new_object();
+    g_autofree char *name = function ? function_name(function) : g_strdup(row->key.text);
+    json_object_object_add(object, "name", json_text(name));
+    if (function) {
+        json_object_object_add(object, "symbol", json_text(function->symbol));
+        json_object_object_add(object, "module", json_text(function->module));
+    }
+    if (report->by == BY_LINE) {
+        json_object_object_add(object, "file", json_text(row->key.text));
+        json_object_object_add(object, "line", number_or_null(row->key.number));
+    }
+    if (report->by == BY_THREAD)
+        json_object_object_add(object, "thread_id", number_or_null(row->key.number));
+    json_object_object_add(object, "self",
+                           report->calls_only ? NULL : json_amount(profile, row->self));
+    json_object_object_add(object, "total",
+                           profile->kind == PROFILE_FULL ? json_amount(profile, row->total) : NULL);
+    json_object_object_add(object, "calls", json_object_new_uint64(row->calls));
+    return object;
+}
+
+GString *report_as_json(const struct report *report)
+{
+    const struct profile *profile = report->symbolizer->profile;
+    json_object *root = json_object_new_object();
+    json_object_object_add(root, "by", json_text(report->row_heading));
+    json_object_object_add(root, "unit", json_unit(profile));
+    json_object_object_add(root, "sampled", json_amount(profile, profile->samples.total));
+    json_object_object_add(root, "unselected", json_amount(profile, report->unselected));
+    json_object_object_add(root, "calls", json_object_new_uint64(profile->calls.total));
+
+    json_object *summary = json_object_new_array(), *rows = json_object_new_array();
+    g_autoptr(GPtrArray) lines = summary_lines(profile->summary);
+    ARRAY_EACH(const char, line, lines) {
+        json_object_array_add(summary, json_text(line));
+    }
+    for (size_t i = 0; i < report_shown_rows(report); i++)
+        json_object_array_add(rows, row_as_json(report, report->rows->pdata[i]));
+    json_object_object_add(root, "summary", summary);
+    json_object_object_add(root, "rows", rows);
+    return json_finish(root, JSON_FOR_PEOPLE);
+}

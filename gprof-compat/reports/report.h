@@ -1,0 +1,29 @@
+/* Prints the rows of a breakdown. */
+#ifndef REPORTS_REPORT_H
+#define REPORTS_REPORT_H
+
+#include "reports/breakdown.h"
+
+struct report {
+    struct symbolizer *symbolizer;
+    GPtrArray *rows; /* sorted */
+    enum grouping by;
+    const char *row_heading;
+    size_t limit; /* or ALL_ROWS */
+    bool full_names;
+    bool calls_only;     /* a gmon file cannot tell what time passed between two functions */
+    uint64_t unselected; /* the time that --thread and --region left out */
+};
+
+static inline size_t report_shown_rows(const struct report *report)
+{
+    return report->limit ? MIN(report->limit, report->rows->len) : report->rows->len;
+}
+
+GString *report_as_text(const struct report *report);
+GString *report_as_json(const struct report *report);
+
+/* The few lines that follow a recording. */
+GString *report_hottest_lines(struct symbolizer *symbolizer, size_t width);
+
+#endif

@@ -1,0 +1,134 @@
+#include "reports/table.h"
+
+#include <inttypes.h>
+#include <sys/ioctl.h>
+
+#include "support/text.h"
+
+enum {
+    GAP = 2,
+    MAX_COLUMNS = 10,
+    LEAST_ROOM = 16,
+    ROOM_WITHOUT_LIMIT = 60, /* past this, C++ names are shortened even in a file */
+    TEXT_COLUMN_SHARE = 5,   /* an inner text column takes at most a fifth of the width */
+};
+
+struct cell {
+    char *text;
+    bool is_number;
+    cell_maker make;
+    const void *subject;
+};
+
+struct table {
+    GArray *cells;
+    size_t width, column;
+    size_t column_widths[MAX_COLUMNS];
+};
+
+size_t terminal_width(int descriptor)
+{
+    guint64 columns = 0;
+    const char *setting = g_getenv("COLUMNS");
+    if (setting && g_ascii_string_to_unsigned(setting, 10, 1, G_MAXUINT16, &columns, NULL))
+        return columns;
+    struct winsize size;
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+struct table *table_new(size_t width)
+{
+    struct table *table = g_new0(struct table, 1);
+    table->cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
+    table->width = width;
+    return table;
+}
+
+static void add_cell(struct table *table, struct cell cell)
+{
+    size_t *width = &table->column_widths[table->column++];
+    *width = MAX(*width, text_width(cell.text));
+    g_array_append_val(table->cells, cell);
+}
+
+void table_add_number(struct table *table, char *text)
+{
+    add_cell(table, (struct cell){.text = text, .is_number = true});
+}
+
+void table_add_text(struct table *table, char *printable)
+{
+    size_t room = table->width ? MAX(table->width / TEXT_COLUMN_SHARE, 8) : SIZE_MAX;
+    add_cell(table, (struct cell){.text = text_fit(printable, room)});
+    g_free(printable);
+}
+
+void table_end_row(struct table *table, cell_maker make, const void *subject)
+{
+    g_array_append_vals(table->cells, &(struct cell){.make = make, .subject = subject}, 1);
+    table->column = 0;
+}
+
+static char *make_text(const void *text, G_GNUC_UNUSED size_t room)
+{
+    return text_printable(text);
+}
+
+void table_end_row_with_text(struct table *table, const char *text)
+{
+    table_end_row(table, make_text, text);
+}
+
+static void append_spaces(GString *out, size_t count)
+{
+    while (count--)
+        g_string_append_c(out, ' ');
+}
+
+static void append_last_cell(const struct table *table, const struct cell *cell, size_t used,
+                             GString *out)
+{
+    size_t room = MAX(table->width, used + LEAST_ROOM) - used;
+    g_autofree char *text = cell->make(cell->subject, table->width ? room : ROOM_WITHOUT_LIMIT);
+    g_autofree char *fitted = table->width ? text_fit(text, room) : NULL;
+    g_string_append_c(g_string_append(out, fitted ? fitted : text), '\n');
+}
+
+void table_print(struct table *table, GString *out)
+{
+    size_t column = 0, used = 0;
+    for (guint i = 0; i < table->cells->len; i++) {
+        const struct cell *cell = &g_array_index(table->cells, struct cell, i);
+        if (cell->make) {
+            append_last_cell(table, cell, used, out);
+            column = used = 0;
+            continue;
+        }
+        size_t width = table->column_widths[column++], padding = width - text_width(cell->text);
+        append_spaces(out, cell->is_number ? padding : 0);
+        g_string_append(out, cell->text);
+        append_spaces(out, (cell->is_number ? 0 : padding) + GAP);
+        used += width + GAP;
+        g_free(cell->text);
+    }
+    g_array_unref(table->cells);
+    g_free(table);
+}
+
+char *format_amount(const struct profile *profile, double amount)
+{
+    enum { NS_PER_MS = 1000000 };
+    if (profile->event)
+        return g_strdup_printf("%.0f", amount);
+    return g_strdup_printf("%.*f", profile->period < NS_PER_MS ? 4 : 3, amount / NS_PER_SECOND);
+}
+
+char *format_percent(uint64_t part, uint64_t whole)
+{
+    return g_strdup_printf("%.1f", whole ? 100.0 * (double)part / (double)whole : 0);
+}
+
+char *format_count(uint64_t count)
+{
+    return count ? g_strdup_printf("%" PRIu64, count) : g_strdup("-");
+}

@@ -1,0 +1,32 @@
+/* Aligned columns for a terminal: numbers, then text. The last column gives way when it is narrow.
+ */
+#ifndef REPORTS_TABLE_H
+#define REPORTS_TABLE_H
+
+#include "model/profile.h"
+
+enum { ALL_ROWS = 0 };
+
+/* The columns of the terminal on this descriptor, or $COLUMNS; 0 for no limit. */
+size_t terminal_width(int descriptor);
+
+struct table *table_new(size_t width);
+
+/* Cells come row by row, and are the table's to free. The first row is the heading. */
+void table_add_number(struct table *table, char *text);
+void table_add_text(struct table *table, char *printable);
+
+/* The last cell of a row, which is worked out once the room for it is known. */
+typedef char *(*cell_maker)(const void *subject, size_t room);
+void table_end_row(struct table *table, cell_maker make, const void *subject);
+void table_end_row_with_text(struct table *table, const char *text);
+
+/* Frees the table. */
+void table_print(struct table *table, GString *out);
+
+/* Seconds or a number of events, with the digits that the sampling supports. */
+char *format_amount(const struct profile *profile, double amount);
+char *format_percent(uint64_t part, uint64_t whole);
+char *format_count(uint64_t count);
+
+#endif

@@ -1,0 +1,19 @@
+/* Runs another program in the foreground, as a shell would. */
+#ifndef SUPPORT_CHILD_H
+#define SUPPORT_CHILD_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* As env(1) and timeout(1) have them. */
+enum { STATUS_OWN_FAILURE = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+/* Returns the wait status. Exits with 126 or 127, giving the advice, if it cannot be run. Ctrl-C
+ * reaches the program alone, and requests to terminate are passed on to it. With wait_for_all, it
+ * also waits for the processes that the program leaves behind. */
+int run_child(char **arguments, char **environment, bool wait_for_all, const char *advice);
+
+/* Ends this process the way that the wait status says the child ended. */
+G_GNUC_NORETURN void exit_like_child(int status);
+
+#endif

@@ -1,0 +1,52 @@
+#include "support/output.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/messages.h"
+
+static bool is_stdout(const char *path)
+{
+    return g_str_equal(path, "-");
+}
+
+/* Renaming over a device, a pipe or a link would destroy it. */
+static bool is_written_in_place(const char *path)
+{
+    struct stat status;
+    return is_stdout(path) || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+bool output_write(const char *path, const GString *contents, GError **error)
+{
+    progress_clear();
+    if (!is_written_in_place(path))
+        return g_file_set_contents(path, contents->str, contents->len, error);
+    FILE *stream = is_stdout(path) ? stdout : fopen(path, "w");
+    bool written = stream && fwrite(contents->str, 1, contents->len, stream) == contents->len;
+    if (stream && (is_stdout(path) ? fflush(stream) : fclose(stream)) != 0)
+        written = false;
+    return written || fail(error, "cannot write %s: %s", is_stdout(path) ? "the output" : path,
+                           g_strerror(errno));
+}
+
+void output_deliver(const char *path, GString *contents)
+{
+    GError *error = NULL;
+    if (!output_write(path, contents, &error))
+        fatal("%s", error->message);
+    g_string_free(contents, TRUE);
+}
+
+void output_check(const char *path, bool binary)
+{
+    if (is_stdout(path) && binary && isatty(STDOUT_FILENO))
+        fatal_usage("the result is a binary file; name it with -o, or redirect it");
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        fatal("cannot write %s: %s", path, g_strerror(EISDIR));
+    g_autofree char *directory = g_path_get_dirname(path);
+    if (!is_written_in_place(path) && access(directory, W_OK | X_OK) != 0)
+        fatal("cannot write %s: %s", path, g_strerror(errno));
+}

@@ -1,0 +1,45 @@
+#include "support/text.h"
+
+#include <glib.h>
+
+static const char ELLIPSIS[] = "...";
+
+char *text_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *printable = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_iscntrl(character))
+            g_string_append_printf(printable, "\\x%02x", character);
+        else
+            g_string_append_len(printable, at, g_utf8_next_char(at) - at);
+    }
+    return g_string_free(printable, FALSE);
+}
+
+static size_t character_width(const char *at)
+{
+    if ((unsigned char)*at < 0x80)
+        return 1;
+    gunichar character = g_utf8_get_char(at);
+    return g_unichar_iszerowidth(character) ? 0 : 1 + !!g_unichar_iswide(character);
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        width += character_width(text);
+    return width;
+}
+
+char *text_fit(const char *text, size_t width)
+{
+    size_t needed = text_width(text);
+    if (needed <= width)
+        return g_strdup(text);
+    for (; *text && needed + strlen(ELLIPSIS) > width; text = g_utf8_next_char(text))
+        needed -= character_width(text);
+    return g_strconcat(ELLIPSIS, text, NULL);
+}

@@ -1,0 +1,15 @@
+/* Users' text, made safe to show. Every result is the caller's to free. */
+#ifndef SUPPORT_TEXT_H
+#define SUPPORT_TEXT_H
+
+#include <stddef.h>
+
+/* Valid UTF-8 on one line, with no control characters. */
+char *text_printable(const char *text);
+
+/* These two take printable text, and count terminal columns. */
+size_t text_width(const char *text);
+/* Leaves out the start of text that is too wide: names and paths differ most at their end. */
+char *text_fit(const char *text, size_t width);
+
+#endif

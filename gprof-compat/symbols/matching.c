@@ -1,0 +1,81 @@
+#include "symbols/matching.h"
+
+#include <elf.h>
+#include <inttypes.h>
+
+#include "support/messages.h"
+#include "symbols/functions.h"
+
+/* Whether an x86 call instruction ends just before the address. */
+static bool follows_x86_call(const struct binary *binary, uint64_t address)
+{
+    enum { DIRECT = 0xe8, INDIRECT = 0xff, OPERATION_BITS = 0x38, CALL = 0x10 };
+    uint8_t code[6] = {0};
+    /* The first function of a section may have nothing before its call. */
+    if (!binary_read_code(binary, address - sizeof code, code, sizeof code))
+        binary_read_code(binary, address - sizeof code + 1, code + 1, sizeof code - 1);
+    bool through_memory = code[0] == INDIRECT && (code[1] & OPERATION_BITS) == CALL;
+    bool through_register = code[4] == INDIRECT && (code[5] & OPERATION_BITS) == CALL;
+    return code[1] == DIRECT || through_memory || through_register;
+}
+
+/* An arc leads to the return address of a call of the hook, or to the start of a function. */
+static bool can_be_callee(struct binary *binary, uint64_t address)
+{
+    const struct function *function = binary_function_at(binary, address);
+    if (!function)
+        return false;
+    bool is_x86 = binary->machine == EM_X86_64 || binary->machine == EM_386;
+    return !is_x86 || function->start == address || follows_x86_call(binary, address);
+}
+
+static bool fail_mismatch(const struct binary *binary, const char *what, uint64_t address,
+                          GError **error)
+{
+    return fail(error,
+                "%s was rebuilt since the run, or the profile is another program's (it has %s at "
+                "0x%" PRIx64 "); give the binary that was run, or profile again",
+                binary->path, what, address);
+}
+
+static uint64_t end_of_code(const struct binary *binary)
+{
+    uint64_t end = 0;
+    for (const asection *section = binary->file->sections; section; section = section->next) {
+        if (section->flags & SEC_CODE)
+            end = MAX(end, section->vma + section->size);
+    }
+    return end;
+}
+
+bool gmon_matches_binary(const struct profile *profile, struct binary *binary, GError **error)
+{
+    enum { WIDEST_BIN = 16 };
+    if (!gmon_layouts_equal(profile->layout, binary->layout))
+        return fail(error,
+                    "the profile is from a %u-bit %s-endian program, which %s is not; give the "
+                    "binary that was run",
+                    profile->layout.pointer_size * 8, profile->layout.big_endian ? "big" : "little",
+                    binary->path);
+    uint64_t end = end_of_code(binary);
+    TALLY_EACH(sample, &profile->samples) {
+        if (sample->frames[0]->key.address >= end + WIDEST_BIN)
+            return fail_mismatch(binary, "samples", sample->frames[0]->key.address, error);
+    }
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    TALLY_EACH(call, &profile->calls) {
+        uint64_t callee = call->frames[CALLEE]->key.address + 1;
+        if (g_hash_table_add(checked, (void *)call->frames[CALLEE]) &&
+            !can_be_callee(binary, callee))
+            return fail_mismatch(binary, "a counted function", callee, error);
+    }
+    return true;
+}
+
+void note_if_newer(const struct profile *profile, const struct binary *binary)
+{
+    if (binary->changed_s > profile->written_s)
+        note("warning: %s is newer than the profile; if it was rebuilt, names are wrong, so "
+             "profile again",
+             binary->path);
+}

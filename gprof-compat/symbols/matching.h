@@ -1,0 +1,13 @@
+/* Whether a binary is the one that was profiled. */
+#ifndef SYMBOLS_MATCHING_H
+#define SYMBOLS_MATCHING_H
+
+#include "symbols/binary.h"
+
+/* A gmon file has no build ID, so this looks for addresses that make no sense in the binary. */
+bool gmon_matches_binary(const struct profile *profile, struct binary *binary, GError **error);
+
+/* Warns of a binary that is newer than the profile, where no build ID can settle the matter. */
+void note_if_newer(const struct profile *profile, const struct binary *binary);
+
+#endif

@@ -1,0 +1,29 @@
+/* Finds the binary behind each mapping of a profile, and judges what can be said without it. */
+#ifndef SYMBOLS_MODULES_H
+#define SYMBOLS_MODULES_H
+
+#include "symbols/binary.h"
+
+/* programs: the binary of a gmon profile; or, for a full one, binaries to use in place of those it
+ * names. It ends with NULL. A program that does not belong to the profile is fatal. */
+struct modules *modules_new(const struct profile *profile, char *const *programs);
+
+/* The mapping that the first of programs stands for, or else the profile's executable. */
+const struct mapping *modules_program(const struct modules *modules);
+
+/* "[unknown]" for no mapping. */
+const char *modules_name(const struct modules *modules, const struct mapping *mapping);
+
+/* NULL if there is none that can be used. */
+struct binary *modules_binary(struct modules *modules, const struct mapping *mapping);
+
+/* The link-time address; 0 if it is unknown. */
+uint64_t modules_address(struct modules *modules, const struct location *location);
+
+/* DETAIL_ADDRESSES also stands for lines: neither can come from names that the profile stores. */
+enum detail { DETAIL_FUNCTIONS, DETAIL_ADDRESSES };
+
+/* Names the binaries that are missing, rebuilt or stripped; fatal if the answer rests on one. */
+void modules_require(struct modules *modules, enum detail detail);
+
+#endif

@@ -1,0 +1,19 @@
+/* The names that people know functions by. Every result is the caller's to free. */
+#ifndef SYMBOLS_NAMES_H
+#define SYMBOLS_NAMES_H
+
+#include "symbols/functions.h"
+
+/* Demangled, in full. */
+char *function_name(const struct function *function);
+
+/* Printable. Leaves out C++ template arguments, then parameters, if it is wider than width. */
+char *function_short_name(const struct function *function, size_t width);
+
+/* Whether name is any form of the function's name, or that of the function it was cloned from. */
+bool function_is_named(const struct function *function, const char *name);
+
+/* The symbol without what a compiler adds or renumbers from one build to the next. */
+char *function_stable_symbol(const struct function *function);
+
+#endif

@@ -1,0 +1,201 @@
+/* A message is the concatenation of its fields, so the profile is packed an item at a time. */
+#include "writers/writers.h"
+
+#include <zlib.h>
+
+#include "model/summary.h"
+#include "profile.pb-c.h"
+#include "support/messages.h"
+
+enum { GZIP_FRAMING = 16, DEFLATE_MEMORY_LEVEL = 8, MAX_LABELS = 5 };
+
+struct writer {
+    const struct profile *profile;
+    GString *out;
+    struct catalog strings, symbols;
+};
+
+static void put(struct writer *writer, const Pprof__Profile *part)
+{
+    size_t at = writer->out->len;
+    g_string_set_size(writer->out, at + pprof__profile__get_packed_size(part));
+    pprof__profile__pack(part, (uint8_t *)writer->out->str + at);
+}
+
+#define PUT_ITEM(writer, field, item)                                                              \
+    do {                                                                                           \
+        __typeof__(item) items[] = {item};                                                         \
+        Pprof__Profile part = PPROF__PROFILE__INIT;                                                \
+        part.field = items;                                                                        \
+        part.n_##field = 1;                                                                        \
+        put(writer, &part);                                                                        \
+    } while (0)
+
+static int64_t text(struct writer *writer, const char *string)
+{
+    size_t size = strlen(string) + 1;
+    return catalog_index(catalog_intern(&writer->strings, string, size, size));
+}
+
+static void put_header(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    Pprof__ValueType sampled = PPROF__VALUE_TYPE__INIT, calls = PPROF__VALUE_TYPE__INIT;
+    sampled.type_text = text(writer, profile->event ? profile->event : "cpu");
+    sampled.unit_text = text(writer, profile->event ? "count" : "nanoseconds");
+    calls.type_text = text(writer, "calls");
+    calls.unit_text = text(writer, "count");
+    PUT_ITEM(writer, sample_types, &sampled);
+    PUT_ITEM(writer, sample_types, &calls);
+
+    Pprof__Profile header = PPROF__PROFILE__INIT;
+    header.default_sample_type_text = sampled.type_text;
+    header.period_type = &sampled;
+    header.period = profile->period;
+    header.started_ns = profile->started_ns;
+    header.duration_ns = profile->duration_ns;
+    g_autoptr(GPtrArray) lines = summary_lines(profile->summary);
+    g_autoptr(GArray) comments = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    ARRAY_EACH(const char, line, lines) {
+        g_array_append_vals(comments, &(int64_t){text(writer, line)}, 1);
+    }
+    header.comments_text = (int64_t *)comments->data;
+    header.n_comments_text = comments->len;
+    put(writer, &header);
+}
+
+static uint64_t id_of(const void *value)
+{
+    return value ? catalog_index(value) + 1 : 0;
+}
+
+static void put_mapping(struct writer *writer, const struct mapping *mapping)
+{
+    Pprof__Mapping item = PPROF__MAPPING__INIT;
+    item.id = id_of(mapping);
+    item.start = mapping->start;
+    item.limit = mapping->limit;
+    item.file_offset = mapping->key.file_offset;
+    item.path_text = text(writer, mapping->path);
+    item.build_id_text = text(writer, mapping->key.build_id);
+    PUT_ITEM(writer, mappings, &item);
+}
+
+static void put_location(struct writer *writer, const struct location *location)
+{
+    Pprof__Location item = PPROF__LOCATION__INIT;
+    item.id = id_of(location);
+    item.mapping_id = id_of(location->key.mapping);
+    item.address = location->key.address;
+    const char *symbol = location->key.marker ? location->key.marker : location->stored_symbol;
+    Pprof__Line line = PPROF__LINE__INIT, *lines[] = {&line};
+    if (symbol) {
+        line.function_id =
+            id_of(catalog_intern(&writer->symbols, &symbol, sizeof symbol, sizeof symbol));
+        item.lines = lines;
+        item.n_lines = 1;
+    }
+    PUT_ITEM(writer, locations, &item);
+}
+
+static void put_function(struct writer *writer, const char *const *symbol)
+{
+    Pprof__Function item = PPROF__FUNCTION__INIT;
+    item.id = id_of(symbol);
+    item.name_text = item.symbol_text = text(writer, *symbol);
+    PUT_ITEM(writer, functions, &item);
+}
+
+struct label_list {
+    Pprof__Label items[MAX_LABELS], *pointers[MAX_LABELS];
+    size_t count;
+};
+
+static void add_label(struct writer *writer, struct label_list *list, const char *key,
+                      const char *string, int64_t number)
+{
+    if (!string && !number)
+        return;
+    Pprof__Label *label = list->pointers[list->count] = &list->items[list->count];
+    list->count++;
+    pprof__label__init(label);
+    label->key_text = text(writer, key);
+    label->value_text = string ? text(writer, string) : 0;
+    label->number = number;
+}
+
+static void put_sample(struct writer *writer, const struct stack *stack, int64_t sampled,
+                       int64_t calls)
+{
+    struct label_list labels = {.count = 0};
+    add_label(writer, &labels, "pid", NULL, stack->labels->pid);
+    add_label(writer, &labels, "thread_id", NULL, stack->labels->thread_id);
+    add_label(writer, &labels, "thread_name", stack->labels->thread_name, 0);
+    add_label(writer, &labels, "region", stack->labels->region, 0);
+    add_label(writer, &labels, "region_path", stack->labels->region_path, 0);
+    uint64_t ids[MAX_STACK_DEPTH];
+    for (size_t i = 0; i < stack->depth; i++)
+        ids[i] = id_of(stack->frames[i]);
+    int64_t values[] = {sampled, calls};
+
+    Pprof__Sample item = PPROF__SAMPLE__INIT;
+    item.location_ids = ids;
+    item.n_location_ids = stack->depth;
+    item.values = values;
+    item.n_values = G_N_ELEMENTS(values);
+    item.labels = labels.pointers;
+    item.n_labels = labels.count;
+    PUT_ITEM(writer, samples, &item);
+}
+
+static GString *gzip(const GString *plain)
+{
+    z_stream stream = {.next_in = (Bytef *)plain->str, .avail_in = plain->len};
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_FRAMING,
+                     DEFLATE_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        fatal("out of memory");
+    GString *packed = g_string_set_size(g_string_new(NULL), deflateBound(&stream, plain->len));
+    stream.next_out = (Bytef *)packed->str;
+    stream.avail_out = packed->len;
+    deflate(&stream, Z_FINISH);
+    deflateEnd(&stream);
+    return g_string_truncate(packed, stream.total_out);
+}
+
+GString *write_pprof(const struct profile *profile)
+{
+    struct writer writer = {profile, .out = g_string_new(NULL)};
+    catalog_init(&writer.strings);
+    catalog_init(&writer.symbols);
+    text(&writer, "");
+    put_header(&writer);
+
+    const struct mapping *program = profile_program(profile);
+    if (program)
+        put_mapping(&writer, program);
+    CATALOG_EACH(const struct mapping, mapping, &profile->mappings) {
+        if (mapping != program)
+            put_mapping(&writer, mapping);
+    }
+    CATALOG_EACH(const struct location, location, &profile->locations) {
+        put_location(&writer, location);
+    }
+    CATALOG_EACH(const char *, symbol, &writer.symbols) {
+        put_function(&writer, symbol);
+    }
+    TALLY_EACH(stack, &profile->samples) {
+        put_sample(&writer, stack, tally_amount(&profile->samples, stack), 0);
+    }
+    TALLY_EACH(call, &profile->calls) {
+        put_sample(&writer, call, 0, tally_amount(&profile->calls, call));
+    }
+    CATALOG_EACH(char, string, &writer.strings) {
+        PUT_ITEM(&writer, strings, string);
+    }
+
+    GString *packed = gzip(writer.out);
+    g_string_free(writer.out, TRUE);
+    catalog_clear(&writer.strings);
+    catalog_clear(&writer.symbols);
+    return packed;
+}
