@@ -1,0 +1,21 @@
+#ifndef GMON2_COMPILER_H
+#define GMON2_COMPILER_H
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Weak, so that a program with its own daemon() or signal() still links against the archive. */
+#define INTERPOSER __attribute__((visibility("default"), weak))
+
+/* Initial-exec, because __tls_get_addr may call malloc. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* Keeps a large frame off the path of callers that may be on a small stack. */
+#define OUT_OF_LINE __attribute__((noinline))
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
+
+/* For a value that one thread writes and others may read. */
+#define READ_SHARED(value) __atomic_load_n(&(value), __ATOMIC_ACQUIRE)
+#define WRITE_SHARED(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+
+#endif

@@ -1,0 +1,7 @@
+#ifndef GMON2_ENVIRONMENT_H
+#define GMON2_ENVIRONMENT_H
+
+/* NULL if the variable is unset or empty, or the program is set-uid or set-gid. */
+const char *environment_value(const char *name);
+
+#endif

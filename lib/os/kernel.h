@@ -1,0 +1,52 @@
+/* System calls without libc: no errno, no cancellation point, no sanitizer or interposer in the
+ * way. Each returns a negative errno on failure. */
+#ifndef GMON2_KERNEL_H
+#define GMON2_KERNEL_H
+
+#include "arch.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/syscall.h>
+#include <sys/types.h>
+#include <time.h>
+
+#define KERNEL_CALL(...) KERNEL_CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define KERNEL_CALL_PADDED(number, a, b, c, d, e, f, ...)                                          \
+    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+
+/* The kernel's timespec, whatever width libc gives time_t. */
+struct kernel_time {
+    long seconds, nanoseconds;
+};
+
+static inline pid_t kernel_process_id(void)
+{
+    return KERNEL_CALL(SYS_getpid);
+}
+
+static inline pid_t kernel_thread_id(void)
+{
+    return KERNEL_CALL(SYS_gettid);
+}
+
+/* In nanoseconds; 0 on failure. */
+uint64_t kernel_clock(clockid_t clock);
+
+void kernel_sleep_ms(long milliseconds);
+
+/* Zeroed private memory, or NULL. */
+void *kernel_map(size_t size);
+
+/* The first pages of a descriptor, shared and read-only, or NULL. */
+void *kernel_map_descriptor(int descriptor, size_t size);
+
+/* Moves a mapping to a larger one, or returns NULL and leaves it alone. */
+void *kernel_remap(void *memory, size_t old_size, size_t new_size);
+
+void kernel_unmap(void *memory, size_t size);
+
+#endif

@@ -1,0 +1,52 @@
+/* What the dynamic loader has mapped, asked without taking its lock. */
+#ifndef GMON2_LOADER_H
+#define GMON2_LOADER_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct image {
+    const char *path;
+    uintptr_t bias; /* run-time address less link-time address */
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
+    uintptr_t code_start, code_end, code_file_offset; /* addresses are run-time ones */
+};
+
+extern struct image executable_image;
+
+/* The run-time address of _start. */
+extern uintptr_t executable_entry;
+
+/* Set by runtime.ld. */
+extern const char runtime_code_start[] __attribute__((visibility("hidden")));
+extern const char runtime_code_end[] __attribute__((visibility("hidden")));
+
+static inline bool in_runtime(uint64_t address)
+{
+    return address >= (uintptr_t)runtime_code_start && address < (uintptr_t)runtime_code_end;
+}
+
+/* The program's own code: without the runtime, where that is linked in. */
+static inline bool in_executable(uint64_t address)
+{
+    return address >= executable_image.code_start && address < executable_image.code_end &&
+           !in_runtime(address);
+}
+
+void loader_prepare(void);
+
+/* Where the library that holds the address is mapped, or 0. */
+uintptr_t library_base_at(uintptr_t address);
+
+bool library_image_at(uintptr_t address, struct image *image);
+
+/* 0 if the dynamic section lacks the tag. */
+uintptr_t image_dynamic_value(const struct image *image, int tag);
+
+/* Returns the size of the build ID, 0 if there is none. */
+size_t image_build_id(const struct image *image, const unsigned char **bytes);
+
+#endif

@@ -1,0 +1,3 @@
+#include "process.h"
+
+pid_t owner_process;

@@ -1,0 +1,52 @@
+#include "text.h"
+
+#include <string.h>
+
+struct text text_begin(char *buffer, size_t capacity)
+{
+    buffer[0] = '\0';
+    return (struct text){.chars = buffer, .capacity = capacity};
+}
+
+void text_add_span(struct text *text, const char *chars, size_t length)
+{
+    size_t room = text->capacity - text->length - 1;
+    if (length > room) {
+        length = room;
+        text->overflowed = true;
+    }
+    memcpy(text->chars + text->length, chars, length);
+    text->length += length;
+    text->chars[text->length] = '\0';
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_add_span(text, string, strlen(string));
+}
+
+void text_add_digits(struct text *text, uint64_t number, unsigned base, unsigned least_digits)
+{
+    char digits[20];
+    size_t count = 0;
+    for (; number || count < least_digits; number /= base)
+        digits[sizeof digits - ++count] = "0123456789abcdef"[number % base];
+    text_add_span(text, digits + sizeof digits - count, count);
+}
+
+const char *after_prefix(const char *string, const char *prefix)
+{
+    for (; *prefix; prefix++, string++)
+        if (*string != *prefix)
+            return NULL;
+    return string;
+}
+
+const char *base_name(const char *path)
+{
+    const char *name = path;
+    for (; *path; path++)
+        if (*path == '/')
+            name = path + 1;
+    return name;
+}

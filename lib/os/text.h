@@ -1,0 +1,33 @@
+/* Builds strings in a fixed buffer, without stdio. */
+#ifndef GMON2_TEXT_H
+#define GMON2_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct text {
+    char *chars; /* always terminated */
+    size_t length, capacity;
+    bool overflowed;
+};
+
+#define TEXT_IN(buffer) text_begin(buffer, sizeof(buffer))
+
+struct text text_begin(char *buffer, size_t capacity);
+void text_add_span(struct text *text, const char *chars, size_t length);
+void text_add(struct text *text, const char *string);
+void text_add_digits(struct text *text, uint64_t number, unsigned base, unsigned least_digits);
+
+static inline void text_add_number(struct text *text, uint64_t number)
+{
+    text_add_digits(text, number, 10, 1);
+}
+
+/* What follows the prefix, or NULL if the string does not start with it. */
+const char *after_prefix(const char *string, const char *prefix);
+
+/* What follows the last slash. */
+const char *base_name(const char *path);
+
+#endif

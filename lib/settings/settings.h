@@ -1,0 +1,40 @@
+/* The environment's settings, read once at start-up. settings.def describes them. */
+#ifndef GMON2_SETTINGS_H
+#define GMON2_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum start_setting { START_OFF, START_ON, START_ALWAYS };
+enum sampler_setting { SAMPLER_AUTO, SAMPLER_PERF, SAMPLER_TIMER, SAMPLER_OFF };
+enum outside_setting { OUTSIDE_CALLER, OUTSIDE_DROP };
+enum event_setting {
+    EVENT_CPU,
+    EVENT_PAGE_FAULTS,
+    EVENT_CYCLES,
+    EVENT_INSTRUCTIONS,
+    EVENT_CACHE_MISSES,
+    EVENT_BRANCH_MISSES,
+};
+
+struct settings {
+    int start, sampler, event, outside; /* values of the enums above */
+    unsigned rate;
+    int signal, dump_signal; /* 0: no dump signal */
+    uint64_t dump_every;     /* nanoseconds; 0: never */
+    bool classic, verbose;
+    int rank; /* under MPI or Slurm; else 0 */
+    char out[PATH_MAX], profile[PATH_MAX];
+};
+
+extern struct settings settings;
+
+void settings_read(void);
+
+static inline bool wants_full_profile(void)
+{
+    return settings.profile[0] != '\0';
+}
+
+#endif
