@@ -1,0 +1,38 @@
+/* What the runtime needs from x86-64, apart from the stack walk's registers.h. */
+#ifndef GMON2_ARCH_H
+#define GMON2_ARCH_H
+
+#include <signal.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+/* Returns a negative errno on failure. Touches neither errno nor vector registers. */
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+/* Adds one to a counter of this thread, whole even if a signal handler does the same. */
+static inline void arch_increment(uint64_t *counter)
+{
+    __asm__("incq %0" : "+m"(*counter));
+}
+
+/* The signal mask that comes back when a handler returns. */
+static inline uint64_t *arch_signal_mask(void *context)
+{
+    return (uint64_t *)&((ucontext_t *)context)->uc_sigmask;
+}
+
+/* Lets code behind a hook call libc: saves the registers that the hook's stub does not. */
+void arch_call_saving_vectors(void (*function)(void *), void *argument);
+
+/* Once at start-up. */
+void arch_prepare(void);
+
+#endif

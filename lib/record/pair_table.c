@@ -1,0 +1,100 @@
+#include "pair_table.h"
+
+#include <stdbool.h>
+
+_Static_assert(offsetof(struct pair_index, offset_mask) == PAIR_INDEX_MASK &&
+                   offsetof(struct pair_index, buckets) == PAIR_INDEX_BUCKETS &&
+                   offsetof(struct pair_entry, first) == PAIR_ENTRY_FIRST &&
+                   offsetof(struct pair_entry, second) == PAIR_ENTRY_SECOND &&
+                   offsetof(struct pair_entry, count) == PAIR_ENTRY_COUNT &&
+                   offsetof(struct pair_entry, next) == PAIR_ENTRY_NEXT,
+               "pair_layout.h is out of date");
+
+enum {
+    FIRST_CHUNK = 16,
+    LARGEST_CHUNK = 8192,
+    FIRST_BUCKETS = 128,
+    /* A collision costs a mispredicted branch, so the index is kept sparse while that is cheap. */
+    SPARSE_BUCKETS_PER_ENTRY = 8,
+    MOST_SPARSE_BUCKETS = 1 << 16,
+    MOST_BUCKETS = 1 << 28,
+};
+
+static const struct pair_entry chain_end = {.first = UINT64_MAX, .second = UINT64_MAX};
+
+const struct pair_index empty_pair_index = {0, {(struct pair_entry *)&chain_end}};
+
+static size_t bucket_count(const struct pair_table *table)
+{
+    return table->index ? table->index->offset_mask / sizeof(void *) + 1 : 0;
+}
+
+static void link_entry(struct pair_index *index, struct pair_entry *entry, bool may_lead)
+{
+    struct pair_entry **place = &index->buckets[pair_bucket(index, entry->first, entry->second)];
+    if (!may_lead && (*place)->count > entry->count)
+        place = &(*place)->next;
+    entry->next = *place;
+    *place = entry;
+}
+
+static void grow_index(struct pair_table *table, struct arena *arena)
+{
+    size_t count = table->index ? 2 * bucket_count(table) : FIRST_BUCKETS;
+    struct pair_index *index = arena_take(arena, sizeof *index + count * sizeof(void *));
+    if (!index)
+        return; /* chains get longer, and nothing is lost */
+    index->offset_mask = (count - 1) * sizeof(void *);
+    for (size_t i = 0; i < count; i++)
+        index->buckets[i] = (struct pair_entry *)&chain_end;
+    FOR_EACH_PAIR(entry, table)
+        link_entry(index, entry, false);
+    table->index = index;
+}
+
+static bool is_crowded(const struct pair_table *table)
+{
+    size_t count = bucket_count(table);
+    if (count < MOST_SPARSE_BUCKETS)
+        return table->size * SPARSE_BUCKETS_PER_ENTRY >= count;
+    return table->size >= count && count < MOST_BUCKETS;
+}
+
+static struct pair_chunk *chunk_with_room(struct pair_table *table, struct arena *arena)
+{
+    struct pair_chunk *newest = table->newest;
+    if (newest && newest->used < newest->capacity)
+        return newest;
+    size_t capacity = newest ? 2 * newest->capacity : FIRST_CHUNK;
+    if (capacity > LARGEST_CHUNK)
+        capacity = LARGEST_CHUNK;
+    struct pair_chunk *chunk = arena_take(arena, sizeof *chunk + capacity * sizeof *chunk->entries);
+    if (!chunk)
+        return NULL;
+    chunk->older = newest;
+    chunk->used = 0;
+    chunk->capacity = capacity;
+    WRITE_SHARED(table->newest, chunk);
+    return chunk;
+}
+
+struct pair_entry *pair_table_get(struct pair_table *table, struct arena *arena, uint64_t first,
+                                  uint64_t second)
+{
+    struct pair_entry *entry = pair_table_find(table, first, second);
+    if (entry)
+        return entry;
+    if (is_crowded(table))
+        grow_index(table, arena);
+    struct pair_chunk *chunk = table->index ? chunk_with_room(table, arena) : NULL;
+    if (!chunk)
+        return NULL;
+    entry = &chunk->entries[chunk->used];
+    entry->first = first;
+    entry->second = second;
+    entry->count = entry->settled = 0;
+    link_entry(table->index, entry, true);
+    WRITE_SHARED(chunk->used, chunk->used + 1);
+    table->size++;
+    return entry;
+}

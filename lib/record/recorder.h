@@ -1,0 +1,65 @@
+/* Everything that one thread records. When the thread has gone, another takes the recorder over,
+ * so that memory follows the threads alive. */
+#ifndef GMON2_RECORDER_H
+#define GMON2_RECORDER_H
+
+#include "ledger.h"
+
+enum cpu_use { CPU_OWN_CODE, CPU_LIBRARIES, CPU_KERNEL, CPU_PROFILER, CPU_OFF, CPU_USE_COUNT };
+
+struct recorder {
+    struct recorder *next;
+    pid_t thread_id; /* 0 between threads */
+    const struct label *thread_name;
+    uintptr_t thread_creator; /* the call of pthread_create */
+
+    struct arena arena;
+    struct ledger outside_regions; /* and the head of the list of ledgers */
+    struct ledger *current;
+    struct pair_table region_ledgers; /* (hash of a name, outer region) and (0, region) */
+    unsigned unlabelled_regions;      /* open, but too deep or without memory */
+    unsigned calls_until_retry;       /* after memory ran out */
+
+    _Alignas(8) uint64_t nanoseconds[CPU_USE_COUNT];
+};
+
+/* The process-wide switch. The hooks test it first. */
+extern _Atomic bool recording;
+
+/* The index that the hooks probe: an empty one until the thread's first call, or while paused. */
+extern THREAD_LOCAL const struct pair_index *this_thread_arcs;
+extern THREAD_LOCAL struct recorder *this_recorder;
+extern THREAD_LOCAL bool this_thread_paused;
+
+/* Every recorder there is. The list only grows, and may be walked at any time. */
+extern struct recorder *all_recorders;
+
+/* The return address with which the runtime calls a thread's start routine. */
+extern uintptr_t thread_start_site;
+
+/* What the summary tells besides the recorders' own figures. */
+struct record_totals {
+    _Atomic uint64_t lost_calls;
+    _Atomic unsigned threads, threads_on_perf, threads_on_timer;
+};
+extern struct record_totals record_totals;
+
+/* Takes a zeroed recorder and its first memory. Calls must not overlap. */
+void recorder_enlist(struct recorder *recorder, void *first_block, size_t size);
+
+void recorder_attach(struct recorder *recorder, pid_t thread_id);
+void recorder_count_call(struct recorder *recorder, uintptr_t caller, uintptr_t callee);
+void recorder_pause(bool paused);
+
+/* Makes the hooks use the current ledger's index. */
+void recorder_publish_arcs(const struct recorder *recorder);
+
+static inline void recorder_account(struct recorder *recorder, enum cpu_use use, uint64_t time)
+{
+    WRITE_SHARED(recorder->nanoseconds[use], recorder->nanoseconds[use] + time);
+}
+
+/* Forgets all other recorders, and all that this thread's has recorded. */
+void recorders_after_fork(void);
+
+#endif

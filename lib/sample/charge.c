@@ -1,0 +1,97 @@
+#include "charge.h"
+
+#include "os/loader.h"
+#include "registers.h"
+#include "settings/settings.h"
+
+/* Libraries past this many, between a sample and the executable, are not charged with it. */
+enum { MOST_LIBRARIES = 8 };
+
+struct walk {
+    struct recorder *recorder;
+    uint64_t weight;
+    bool seeks_caller; /* until a frame of the executable has been charged */
+    uintptr_t libraries[MOST_LIBRARIES];
+    size_t library_count;
+    uint64_t *frames; /* NULL if the stack is not wanted */
+    size_t depth;
+    bool too_deep;
+};
+
+static void charge(const struct walk *walk, uintptr_t address)
+{
+    struct recorder *recorder = walk->recorder;
+    ledger_add(recorder->current, &recorder->arena, LEDGER_CHARGES, address, 0, walk->weight);
+}
+
+/* Any library may turn out to need a gmon file of its own. */
+static void charge_library_once(struct walk *walk, uintptr_t address)
+{
+    uintptr_t library = library_base_at(address);
+    for (size_t i = 0; i < walk->library_count; i++)
+        if (walk->libraries[i] == library)
+            return;
+    if (library && walk->library_count < MOST_LIBRARIES) {
+        walk->libraries[walk->library_count++] = library;
+        charge(walk, address);
+    }
+}
+
+static void seek_caller(struct walk *walk, uintptr_t address)
+{
+    if (!in_executable(address)) {
+        charge_library_once(walk, address);
+    } else if (!unwind_in_executable_plt(address)) {
+        charge(walk, address);
+        walk->seeks_caller = false;
+    }
+}
+
+static bool visit_frame(void *closure, uintptr_t address)
+{
+    struct walk *walk = closure;
+    if (in_runtime(address))
+        return true;
+    if (walk->seeks_caller)
+        seek_caller(walk, address);
+    if (walk->frames && walk->depth == STACK_MAX_FRAMES)
+        walk->too_deep = true;
+    else if (walk->frames && !unwind_in_executable_plt(address))
+        walk->frames[walk->depth++] = address;
+    return walk->seeks_caller || (walk->frames && !walk->too_deep);
+}
+
+static void record_sample(struct recorder *recorder, struct charge_workspace *workspace,
+                          const void *signal_context, uint64_t weight)
+{
+    struct walk walk = {
+        .recorder = recorder,
+        .weight = weight,
+        .seeks_caller = settings.outside == OUTSIDE_CALLER,
+        .frames = wants_full_profile() ? workspace->frames : NULL,
+    };
+    if (!walk.seeks_caller)
+        charge(&walk, arch_signal_pc(signal_context));
+    enum unwind_end end =
+        unwind_from_signal(&workspace->unwinder, signal_context, visit_frame, &walk);
+    if (walk.seeks_caller)
+        charge(&walk, executable_entry);
+    if (!walk.frames)
+        return;
+    if (end != UNWIND_OUTERMOST || !walk.depth)
+        walk.frames[walk.depth++] = STACK_TRUNCATED;
+    ledger_add_stack(recorder->current, &recorder->arena, walk.frames, walk.depth, weight);
+}
+
+enum cpu_use charge_sample(struct recorder *recorder, struct charge_workspace *workspace,
+                           const void *signal_context, uint64_t weight)
+{
+    uintptr_t pc = arch_signal_pc(signal_context);
+    if (!recording || this_thread_paused)
+        return CPU_OFF;
+    if (in_runtime(pc))
+        return CPU_PROFILER;
+    if (weight)
+        record_sample(recorder, workspace, signal_context, weight);
+    return in_executable(pc) ? CPU_OWN_CODE : CPU_LIBRARIES;
+}

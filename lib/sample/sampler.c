@@ -1,0 +1,265 @@
+#include "sampler.h"
+
+#include "os/hash.h"
+#include "os/kernel.h"
+#include "os/message.h"
+#include "registers.h"
+#include "settings/events.h"
+
+#include <stdatomic.h>
+
+/* A tick this soon after a sample, at the same place, fell within the sample's own delivery. */
+enum { DELIVERY_NANOSECONDS = 20000 };
+
+/* The kernel's standard signals merge; its real-time ones queue, up to a limit. */
+enum { FIRST_QUEUED_SIGNAL = 32 };
+
+static uint64_t tick;
+static _Atomic bool perf_is_refused;
+
+static bool samples_time(void)
+{
+    return settings.event == EVENT_CPU;
+}
+
+/* 2% to 10% off the nominal period, so as not to fall into step with a clock-paced loop. */
+static uint64_t random_period(uint64_t random)
+{
+    uint64_t nominal = nominal_period();
+    uint64_t offset = nominal / 50 + random / 2 % (nominal * 2 / 25 + 1);
+    return random % 2 ? nominal + offset : nominal - offset;
+}
+
+static bool may_try_perf(void)
+{
+    if (perf_is_refused || settings.sampler == SAMPLER_TIMER || settings.sampler == SAMPLER_OFF)
+        return false;
+    return settings.sampler == SAMPLER_PERF || perf_is_safe_to_try();
+}
+
+static int start_perf(struct sampler_sources *sources, uint64_t period, bool only_once)
+{
+    if (!may_try_perf())
+        return -EPERM;
+    int error = perf_start(&sources->perf, settings.event, period, only_once, settings.signal);
+    if (error == -EACCES || error == -ENOSYS)
+        perf_is_refused = true;
+    sources->awaits_first_sample = only_once && !error;
+    return error;
+}
+
+/* The first sample comes at a random point of the first period, so that a short thread gets its
+ * fair share. An event cannot change its period without a descriptor, so that takes two events. */
+static int start_perf_at_random_phase(struct sampler_sources *sources)
+{
+    uint64_t random = random_number();
+    sources->perf_period = random_period(random);
+    sources->user_time_waited = 0;
+    uint64_t phase = 1 + hash_mix(random, 0) % sources->perf_period;
+    return start_perf(sources, phase, phase < sources->perf_period);
+}
+
+static void account_own_time(uint64_t since)
+{
+    recorder_account(this_recorder, CPU_PROFILER, kernel_clock(CLOCK_THREAD_CPUTIME_ID) - since);
+}
+
+static void settle_on_period(struct sampler_sources *sources)
+{
+    uint64_t began = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    sources->awaits_first_sample = false;
+    struct perf_event first = sources->perf;
+    sources->perf.page = NULL;
+    /* The old event goes last: the kernel is slow to open one when it has none. */
+    start_perf(sources, sources->perf_period, false);
+    perf_stop(&first);
+    account_own_time(began);
+}
+
+bool sampling_needs_signal(void)
+{
+    return settings.sampler != SAMPLER_OFF || settings.dump_every;
+}
+
+void sampling_prepare(void)
+{
+    tick = tick_nanoseconds();
+    if (samples_time() || settings.sampler == SAMPLER_OFF)
+        return;
+    struct sampler_sources trial = {0};
+    int error = start_perf(&trial, INT32_MAX, false);
+    perf_stop(&trial.perf);
+    if (!error)
+        return;
+    const char *cause = error_text(error);
+    if (settings.sampler == SAMPLER_TIMER)
+        cause = "GMON2_SAMPLER is timer";
+    else if (error == -ENOENT || error == -EOPNOTSUPP)
+        cause = "this machine has no such counter";
+    SAY("GMON2_EVENT=", event_names[settings.event], " is not available (", cause,
+        "); sampling CPU time instead");
+    settings.event = EVENT_CPU;
+}
+
+static void report_unsampled_thread(int error)
+{
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&reported))
+        SAY("cannot sample a thread's ", samples_time() ? "time" : event_names[settings.event],
+            ": ", error_text(error), "; calls are still counted");
+}
+
+void sampler_resume(struct sampler *sampler)
+{
+    struct sampler_sources *sources = &sampler->sources;
+    sources->started = true;
+    if (!sampling_needs_signal())
+        return;
+    sources->timer = timer_start(this_recorder->thread_id, settings.signal, TIMER_EVERY_TICK);
+    sources->has_timer = sources->timer >= 0;
+    sources->has_ticked = false;
+    sources->charged = ticked_time_now();
+
+    /* Where a timer cannot queue its signal, perf's would turn into a deadly SIGIO. */
+    int error = sources->timer;
+    if (sources->has_timer || settings.signal < FIRST_QUEUED_SIGNAL)
+        error = start_perf_at_random_phase(sources);
+    if (error && settings.sampler != SAMPLER_OFF && !(samples_time() && sources->has_timer))
+        report_unsampled_thread(samples_time() ? sources->timer : error);
+}
+
+void sampler_start(struct sampler *sampler)
+{
+    if (sampler->sources.started)
+        return;
+    sampler_resume(sampler);
+    if (sampler->sources.perf.page)
+        atomic_fetch_add(&record_totals.threads_on_perf, 1);
+    else if (sampler->sources.has_timer && settings.sampler != SAMPLER_OFF)
+        atomic_fetch_add(&record_totals.threads_on_timer, 1);
+}
+
+void sampler_stop(struct sampler *sampler)
+{
+    struct sampler_sources *sources = &sampler->sources;
+    if (sources->has_timer)
+        timer_stop(sources->timer);
+    sources->has_timer = sources->awaits_first_sample = false;
+    perf_stop(&sources->perf);
+}
+
+void sampler_stop_for_good(struct sampler *sampler)
+{
+    /* Closing a perf event takes long enough to matter in a short thread. */
+    uint64_t began = sampler->sources.perf.page ? kernel_clock(CLOCK_THREAD_CPUTIME_ID) : 0;
+    sampler_stop(sampler);
+    sampler->sources.started = true;
+    if (began)
+        account_own_time(began);
+}
+
+void sampler_invite(pid_t thread_id)
+{
+    if (sampling_needs_signal())
+        timer_start(thread_id, settings.signal, TIMER_ONCE);
+}
+
+void sampler_forget_sources(struct sampler *sampler)
+{
+    sampler->sources = (struct sampler_sources){0};
+}
+
+static void charge_time(struct sampler *sampler, const void *context, uint64_t user,
+                        uint64_t system)
+{
+    enum cpu_use use = charge_sample(this_recorder, &sampler->workspace, context,
+                                     samples_time() ? user + system : 0);
+    recorder_account(this_recorder, use, user);
+    recorder_account(this_recorder, use < CPU_KERNEL ? CPU_KERNEL : use, system);
+}
+
+static uint64_t take_perf_sample(struct sampler *sampler, const void *context)
+{
+    struct sampler_sources *sources = &sampler->sources;
+    if (!sources->perf.page)
+        return 0;
+    if (samples_time())
+        charge_time(sampler, context, sources->perf_period, 0);
+    else
+        charge_sample(this_recorder, &sampler->workspace, context, sources->perf_period);
+    if (sources->awaits_first_sample)
+        settle_on_period(sources);
+    sources->last_sample_pc = arch_signal_pc(context);
+    sources->last_sample_end = kernel_clock(CLOCK_MONOTONIC);
+    return samples_time() && !sources->has_timer ? sources->perf_period : 0;
+}
+
+static uint64_t take_growth(uint64_t *charged, uint64_t now)
+{
+    uint64_t growth = now > *charged ? now - *charged : 0;
+    *charged += growth;
+    return growth;
+}
+
+/* perf's period already spans the cost of delivering its samples. */
+static bool fell_in_delivery(const struct sampler_sources *sources, const void *context)
+{
+    return arch_signal_pc(context) == sources->last_sample_pc &&
+           kernel_clock(CLOCK_MONOTONIC) - sources->last_sample_end < DELIVERY_NANOSECONDS;
+}
+
+/* The single first signal is lost if another of the same number was pending at that moment. */
+static bool first_sample_was_lost(struct sampler_sources *sources, uint64_t user)
+{
+    if (!sources->awaits_first_sample)
+        return false;
+    sources->user_time_waited += user;
+    return sources->user_time_waited > 2 * tick + (samples_time() ? sources->perf_period : 0);
+}
+
+static uint64_t take_tick(struct sampler *sampler, const void *context)
+{
+    struct sampler_sources *sources = &sampler->sources;
+    if (!sources->has_timer)
+        return 0;
+    struct ticked_time now = ticked_time_now();
+    uint64_t user = take_growth(&sources->charged.user, now.user);
+    uint64_t system = take_growth(&sources->charged.system, now.system);
+    /* Where those clocks are exact, a whole first tick makes up for the time after the last. */
+    if (!sources->has_ticked && user + system < tick)
+        user = tick - system;
+    sources->has_ticked = true;
+    uint64_t elapsed = user + system;
+
+    bool perf_has_user_time = sources->perf.page && samples_time();
+    if (first_sample_was_lost(sources, user)) {
+        settle_on_period(sources);
+        user = perf_has_user_time ? sources->user_time_waited : user;
+    } else if (perf_has_user_time) {
+        user = 0;
+        if (system && system <= tick && fell_in_delivery(sources, context))
+            system = 0;
+    }
+    if (user + system && settings.sampler != SAMPLER_OFF)
+        charge_time(sampler, context, user, system);
+    return elapsed;
+}
+
+bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const void *context,
+                         uint64_t *elapsed)
+{
+    *elapsed = 0;
+    if (timer_sent(info, TIMER_EVERY_TICK)) {
+        if (sampler)
+            *elapsed = take_tick(sampler, context);
+    } else if (timer_sent(info, TIMER_ONCE)) {
+        timer_stop(info->si_timerid);
+        if (sampler)
+            sampler_start(sampler);
+    } else if (sampler && perf_sent(&sampler->sources.perf, info)) {
+        *elapsed = take_perf_sample(sampler, context);
+    } else {
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,58 @@
+/* Chooses one thread's sources of samples, and gives each sample its weight. docs/time.md has the
+ * reasoning. Everything here is called with signals blocked. */
+#ifndef GMON2_SAMPLER_H
+#define GMON2_SAMPLER_H
+
+#include "charge.h"
+#include "perf.h"
+#include "timer.h"
+
+struct sampler_sources {
+    bool started;
+
+    bool has_timer, has_ticked;
+    int timer;
+    struct ticked_time charged;
+
+    struct perf_event perf;
+    uint64_t perf_period;
+    bool awaits_first_sample;
+    uint64_t user_time_waited;
+    uintptr_t last_sample_pc;
+    uint64_t last_sample_end;
+};
+
+struct sampler {
+    struct sampler_sources sources;
+    struct charge_workspace workspace;
+};
+
+/* Once, before any sampler starts. Falls back to CPU time if the chosen event cannot be had. */
+void sampling_prepare(void);
+
+bool sampling_needs_signal(void);
+
+/* For the calling thread, whose recorder is attached. */
+void sampler_start(struct sampler *sampler);
+
+/* By the thread itself, or by another once it has gone. */
+void sampler_stop(struct sampler *sampler);
+
+/* By a thread that is ending. */
+void sampler_stop_for_good(struct sampler *sampler);
+
+/* Starts again after sampler_stop, without counting the thread twice. */
+void sampler_resume(struct sampler *sampler);
+
+/* Has another thread start its sampler as soon as it runs, without waking it. */
+void sampler_invite(pid_t thread_id);
+
+/* For a new thread, or a forked child: that has neither the timers nor the perf events. */
+void sampler_forget_sources(struct sampler *sampler);
+
+/* Returns false if the signal is the program's. Otherwise sets *elapsed to the CPU nanoseconds that
+ * it stood for. The sampler is NULL in a thread that has none. */
+bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const void *context,
+                         uint64_t *elapsed);
+
+#endif

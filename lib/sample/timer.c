@@ -1,0 +1,68 @@
+#include "timer.h"
+
+#include "os/kernel.h"
+
+/* The low bits of a CPU clock's ID; the thread's ID, inverted, is above them. 0 means this thread.
+ */
+enum { USER_AND_SYSTEM_CLOCK = 0, USER_CLOCK = 1, PRECISE_CLOCK = 2, OF_THREAD = 4 };
+
+/* The kernel looks at CPU timers only on a tick. With a period of a whole tick, a shorter thread
+ * would never be sampled. */
+enum { PERIOD_NANOSECONDS = 1000 };
+
+/* libc does not name the thread's member. */
+struct kernel_sigevent {
+    const void *value;
+    int signal, notify, thread_id;
+    char padding[64 - sizeof(void *) - 3 * sizeof(int)];
+};
+
+/* Their addresses tell our timers from the program's. */
+static char marks[2];
+
+static clockid_t thread_clock(pid_t thread_id, unsigned kind)
+{
+    return (clockid_t)(~(unsigned)thread_id << 3 | OF_THREAD | kind);
+}
+
+int timer_start(pid_t thread_id, int signal, enum timer_kind kind)
+{
+    struct kernel_sigevent event = {&marks[kind], signal, SIGEV_THREAD_ID, thread_id, {0}};
+    int timer = 0;
+    int error =
+        KERNEL_CALL(SYS_timer_create, thread_clock(thread_id, PRECISE_CLOCK), &event, &timer);
+    if (error)
+        return error;
+    struct kernel_time period_then_first[2] = {
+        {0, kind == TIMER_EVERY_TICK ? PERIOD_NANOSECONDS : 0},
+        {0, PERIOD_NANOSECONDS},
+    };
+    error = KERNEL_CALL(SYS_timer_settime, timer, 0, period_then_first);
+    if (error)
+        timer_stop(timer);
+    return error ? error : timer;
+}
+
+void timer_stop(int timer)
+{
+    KERNEL_CALL(SYS_timer_delete, timer);
+}
+
+bool timer_sent(const siginfo_t *info, enum timer_kind kind)
+{
+    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &marks[kind];
+}
+
+struct ticked_time ticked_time_now(void)
+{
+    uint64_t user = kernel_clock(thread_clock(0, USER_CLOCK));
+    uint64_t both = kernel_clock(thread_clock(0, USER_AND_SYSTEM_CLOCK));
+    return (struct ticked_time){user, both > user ? both - user : 0};
+}
+
+uint64_t tick_nanoseconds(void)
+{
+    struct kernel_time resolution = {0, 0};
+    KERNEL_CALL(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
+    return resolution.nanoseconds;
+}

@@ -1,0 +1,37 @@
+/* Keeps the signal actions that the program believes in, and derives the real ones from them. */
+#ifndef GMON2_ACTIONS_H
+#define GMON2_ACTIONS_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+typedef void signal_handler(int number, siginfo_t *info, void *context);
+
+/* From here on, `handler` gets the carrier signal. */
+void actions_share_carrier(signal_handler *handler);
+
+/* From here on it also gets the dump signal, and any signal that may be about to end the process.
+ */
+void actions_catch_endings(int dump_signal);
+
+/* sigaction as the program sees it. */
+int actions_change(int number, const struct sigaction *action, struct sigaction *old_action);
+
+/* The program's action for a signal that is being delivered; SA_RESETHAND takes effect. */
+void actions_take(int number, struct sigaction *action);
+
+bool actions_program_handles(int number);
+
+/* Around exec, which keeps a signal ignored only if it really is. */
+void actions_reveal_ignored(bool reveal);
+
+void actions_after_fork(void);
+
+bool signal_is_deadly(int number);
+
+static inline bool action_has_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+#endif

@@ -1,0 +1,47 @@
+#include "stack.h"
+
+#include "os/compiler.h"
+#include "os/signal_set.h"
+
+/* Room for the kernel's frame and the runtime's handler. It is also the traditional SIGSTKSZ. */
+enum { SMALLEST_USABLE_STACK = 8192 };
+
+static THREAD_LOCAL void *own_stack;
+static THREAD_LOCAL stack_t shown_in_its_place;
+
+static bool is_usable(const stack_t *stack)
+{
+    return !(stack->ss_flags & SS_DISABLE) && stack->ss_size >= SMALLEST_USABLE_STACK;
+}
+
+static void use_own_stack_if_needed(void)
+{
+    stack_t own = {.ss_sp = own_stack, .ss_size = SIGNAL_STACK_SIZE}, programs = {0};
+    if (KERNEL_CALL(SYS_sigaltstack, &own, &programs))
+        return;
+    if (is_usable(&programs))
+        KERNEL_CALL(SYS_sigaltstack, &programs, NULL);
+    else
+        shown_in_its_place = programs;
+}
+
+void signal_stack_offer(void *memory)
+{
+    own_stack = memory;
+    use_own_stack_if_needed();
+}
+
+int signal_stack_change(const stack_t *stack, stack_t *old_stack)
+{
+    stack_t before = {0};
+    signal_set mask = signals_block_all();
+    int error = KERNEL_CALL(SYS_sigaltstack, stack, &before);
+    if (own_stack && before.ss_sp == own_stack)
+        before = shown_in_its_place;
+    if (!error && stack && own_stack)
+        use_own_stack_if_needed();
+    signals_restore(mask);
+    if (!error && old_stack)
+        *old_stack = before;
+    return error;
+}
