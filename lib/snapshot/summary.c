@@ -1,0 +1,93 @@
+#include "summary.h"
+
+#include "os/kernel.h"
+#include "os/text.h"
+#include "settings/settings.h"
+
+static uint64_t total_at_reset, nanoseconds_at_reset[CPU_USE_COUNT];
+
+static uint64_t sum_over_threads(enum cpu_use use)
+{
+    uint64_t sum = 0;
+    for (const struct recorder *recorder = all_recorders; recorder; recorder = recorder->next)
+        sum += READ_SHARED(recorder->nanoseconds[use]);
+    return sum;
+}
+
+void summary_reset(void)
+{
+    record_totals.lost_calls = 0;
+    total_at_reset = kernel_clock(CLOCK_PROCESS_CPUTIME_ID);
+    for (int use = 0; use < CPU_USE_COUNT; use++)
+        nanoseconds_at_reset[use] = sum_over_threads(use);
+}
+
+void summary_measure(struct summary *summary)
+{
+    summary->lost_calls = record_totals.lost_calls;
+    summary->threads = record_totals.threads;
+    summary->threads_on_perf = record_totals.threads_on_perf;
+    summary->threads_on_timer = record_totals.threads_on_timer;
+    uint64_t now = kernel_clock(CLOCK_PROCESS_CPUTIME_ID);
+    summary->total_nanoseconds = now > total_at_reset ? now - total_at_reset : 0;
+    for (int use = 0; use < CPU_USE_COUNT; use++)
+        summary->nanoseconds[use] = sum_over_threads(use) - nanoseconds_at_reset[use];
+}
+
+struct description {
+    summary_reader *read;
+    void *closure;
+};
+
+static void describe_number(const struct description *to, const char *name, uint64_t number,
+                            const char *unit)
+{
+    char buffer[32];
+    struct text value = TEXT_IN(buffer);
+    text_add_number(&value, number);
+    text_add(&value, unit);
+    to->read(to->closure, name, buffer);
+}
+
+static void describe_time(const struct description *to, const char *name, uint64_t nanoseconds)
+{
+    uint64_t milliseconds = (nanoseconds + 500000) / 1000000;
+    char buffer[8];
+    struct text fraction = TEXT_IN(buffer);
+    text_add(&fraction, ".");
+    text_add_digits(&fraction, milliseconds % 1000, 10, 3);
+    text_add(&fraction, " s");
+    describe_number(to, name, milliseconds / 1000, buffer);
+}
+
+static const char *sampler_name(const struct summary *summary)
+{
+    if (summary->threads_on_perf)
+        return summary->threads_on_timer ? "perf and timer" : "perf";
+    return summary->threads_on_timer ? "timer" : "off";
+}
+
+void summary_describe(const struct summary *summary, summary_reader *read, void *closure)
+{
+    static const char *const use_names[] = {
+        [CPU_OWN_CODE] = "cpu own code", [CPU_LIBRARIES] = "cpu libraries",
+        [CPU_KERNEL] = "cpu kernel",     [CPU_PROFILER] = "cpu profiler",
+        [CPU_OFF] = "cpu switched off",
+    };
+    const struct description to = {read, closure};
+    describe_number(&to, "threads", summary->threads, "");
+    describe_number(&to, "calls", summary->calls, "");
+    describe_number(&to, "calls not recorded", summary->lost_calls, "");
+    read(closure, "sampler", sampler_name(summary));
+    describe_number(&to, "threads sampled by perf", summary->threads_on_perf, "");
+    describe_number(&to, "threads sampled by timer", summary->threads_on_timer, "");
+    describe_number(&to, "rate", settings.rate, " Hz");
+
+    describe_time(&to, "cpu total", summary->total_nanoseconds);
+    uint64_t rest = summary->total_nanoseconds;
+    for (int use = 0; use < CPU_USE_COUNT; use++) {
+        describe_time(&to, use_names[use], summary->nanoseconds[use]);
+        rest -= rest < summary->nanoseconds[use] ? rest : summary->nanoseconds[use];
+    }
+    describe_time(&to, "cpu not sampled", rest);
+}

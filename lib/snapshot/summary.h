@@ -1,0 +1,20 @@
+/* Totals for the process, and where its CPU time went. */
+#ifndef GMON2_SUMMARY_H
+#define GMON2_SUMMARY_H
+
+#include "record/recorder.h"
+
+struct summary {
+    uint64_t calls, lost_calls;
+    unsigned threads, threads_on_perf, threads_on_timer;
+    uint64_t total_nanoseconds, nanoseconds[CPU_USE_COUNT];
+};
+
+/* Fills in all but the calls. */
+void summary_measure(struct summary *summary);
+void summary_reset(void);
+
+typedef void summary_reader(void *closure, const char *name, const char *value);
+void summary_describe(const struct summary *summary, summary_reader *read, void *closure);
+
+#endif

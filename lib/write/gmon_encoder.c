@@ -1,0 +1,177 @@
+#include "gmon_encoder.h"
+
+#include "gmon_records.h"
+#include "scratch.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* gprof refuses histograms that partly overlap, even between files, so all are cut on one grid. */
+enum { BLOCK_BYTES = 512, BLOCK_BINS = BLOCK_BYTES / GMON_BYTES_PER_BIN };
+
+static void forget_sums(struct gmon_encoder *encoder)
+{
+    encoder->arena = scratch_emptied();
+    encoder->sums = (struct pair_table){0};
+}
+
+static void put_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t callee,
+                    uint32_t count)
+{
+    struct gmon_arc arc = {GMON_ARC, caller, callee, count};
+    sink_put(encoder->out, &arc, sizeof arc);
+    encoder->has_arc = true;
+}
+
+void gmon_begin(struct gmon_encoder *encoder, uint64_t run, uint32_t lineage)
+{
+    struct gmon_header header = {{'g', 'm', 'o', 'n'}, GMON_VERSION, run, lineage};
+    sink_put(encoder->out, &header, sizeof header);
+    /* From 2.45, gprof -l knows lines only within the histograms, unless an arc comes first. */
+    if (!encoder->format.classic)
+        put_arc(encoder, 0, 0, 0);
+    forget_sums(encoder);
+}
+
+static void put_histogram_head(struct gmon_encoder *encoder, uintptr_t low, uintptr_t high)
+{
+    const struct gmon_format *format = &encoder->format;
+    struct gmon_histogram head = {
+        GMON_HISTOGRAM, low, high,          (high - low) / GMON_BYTES_PER_BIN,
+        format->rate,   "",  *format->unit,
+    };
+    memcpy(head.unit, format->unit, strlen(format->unit));
+    sink_put(encoder->out, &head, sizeof head);
+    encoder->has_histogram = true;
+}
+
+/* Returns whether any count is above zero. */
+static bool turn_weights_into_counts(struct gmon_encoder *encoder, int64_t *bins)
+{
+    bool any = false;
+    for (size_t i = 0; bins && i < BLOCK_BINS; i++) {
+        if (bins[i] <= 0) {
+            bins[i] = 0;
+            continue;
+        }
+        uint64_t weight = bins[i] + encoder->carry;
+        bins[i] = weight / encoder->format.weight_per_count;
+        encoder->carry = weight % encoder->format.weight_per_count;
+        any |= bins[i] != 0;
+    }
+    return any;
+}
+
+/* Writes what fits into 16 bits, and returns whether more is left. NULL stands for all zero. */
+static bool put_bins(struct gmon_encoder *encoder, int64_t *bins)
+{
+    bool more = false;
+    for (size_t i = 0; i < BLOCK_BINS; i++) {
+        uint16_t part = 0;
+        if (bins) {
+            part = bins[i] < UINT16_MAX ? bins[i] : UINT16_MAX;
+            bins[i] -= part;
+            more |= bins[i] != 0;
+        }
+        sink_put(encoder->out, &part, sizeof part);
+    }
+    return more;
+}
+
+static void put_blocks(struct gmon_encoder *encoder)
+{
+    FOR_EACH_PAIR(block, &encoder->sums) {
+        uintptr_t low = block->first * BLOCK_BYTES;
+        int64_t *bins = pair_object(block);
+        for (bool more = turn_weights_into_counts(encoder, bins); more;) {
+            put_histogram_head(encoder, low, low + BLOCK_BYTES);
+            more = put_bins(encoder, bins);
+        }
+    }
+    forget_sums(encoder);
+}
+
+static void put_one_histogram(struct gmon_encoder *encoder, uintptr_t start, uintptr_t end)
+{
+    uintptr_t first = start / BLOCK_BYTES, last = (end - 1) / BLOCK_BYTES;
+    put_histogram_head(encoder, first * BLOCK_BYTES, (last + 1) * BLOCK_BYTES);
+    for (uintptr_t block = first; block <= last; block++) {
+        int64_t *bins = pair_object(pair_table_find(&encoder->sums, block, 0));
+        turn_weights_into_counts(encoder, bins);
+        encoder->clipped |= put_bins(encoder, bins);
+    }
+    forget_sums(encoder);
+}
+
+static int64_t *bins_at(struct gmon_encoder *encoder, uintptr_t address)
+{
+    struct pair_entry *block =
+        pair_table_get(&encoder->sums, encoder->arena, address / BLOCK_BYTES, 0);
+    int64_t *bins = pair_object(block);
+    if (block && !bins && (bins = arena_take(encoder->arena, BLOCK_BINS * sizeof *bins)))
+        block->count = (uintptr_t)memset(bins, 0, BLOCK_BINS * sizeof *bins);
+    return bins;
+}
+
+void gmon_add_weight(struct gmon_encoder *encoder, uintptr_t address, int64_t weight)
+{
+    int64_t *bins = bins_at(encoder, address);
+    if (!bins && !encoder->subtracts && !encoder->format.classic) {
+        put_blocks(encoder);
+        bins = bins_at(encoder, address);
+    }
+    if (bins)
+        bins[address % BLOCK_BYTES / GMON_BYTES_PER_BIN] += weight;
+    else
+        sink_fail(encoder->out, -ENOMEM);
+}
+
+void gmon_begin_arcs(struct gmon_encoder *encoder)
+{
+    const struct gmon_format *format = &encoder->format;
+    if (format->classic)
+        put_one_histogram(encoder, format->code_start, format->code_end);
+    else
+        put_blocks(encoder);
+    /* Without one, gprof divides by zero. */
+    if (!encoder->has_histogram)
+        put_one_histogram(encoder, format->code_start, format->code_start + 1);
+}
+
+void gmon_write_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t callee, int64_t calls)
+{
+    if (encoder->format.classic && calls > INT32_MAX) {
+        calls = INT32_MAX;
+        encoder->clipped = true;
+    }
+    for (; calls > 0; calls -= UINT32_MAX)
+        put_arc(encoder, caller, callee, calls < UINT32_MAX ? calls : UINT32_MAX);
+}
+
+static void put_summed_arcs(struct gmon_encoder *encoder)
+{
+    FOR_EACH_PAIR(arc, &encoder->sums)
+        gmon_write_arc(encoder, arc->first, arc->second, arc->count);
+    forget_sums(encoder);
+}
+
+void gmon_add_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t callee, int64_t calls)
+{
+    struct pair_entry *arc = pair_table_get(&encoder->sums, encoder->arena, caller, callee);
+    if (arc)
+        arc->count += calls;
+    else if (encoder->subtracts)
+        sink_fail(encoder->out, -ENOMEM);
+    else {
+        put_summed_arcs(encoder);
+        gmon_write_arc(encoder, caller, callee, calls);
+    }
+}
+
+void gmon_end(struct gmon_encoder *encoder)
+{
+    put_summed_arcs(encoder);
+    /* Without one, gprof refuses to print a call graph. */
+    if (!encoder->has_arc)
+        put_arc(encoder, 0, 0, 0);
+}

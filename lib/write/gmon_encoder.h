@@ -1,0 +1,46 @@
+/* Sums weights and arcs, and writes them as gmon records that never wrap: gprof adds up repeated
+ * records. Give it all weights first, then all arcs. Addresses are link-time ones. */
+#ifndef GMON2_GMON_ENCODER_H
+#define GMON2_GMON_ENCODER_H
+
+#include "record/pair_table.h"
+#include "sink.h"
+
+#include <stdbool.h>
+
+struct gmon_format {
+    const char *unit;
+    uint32_t rate;
+    uint64_t weight_per_count;
+    uintptr_t code_start, code_end;
+    bool classic; /* one histogram, and no record repeated */
+};
+
+struct gmon_encoder {
+    struct sink *out;
+    struct gmon_format format;
+    /* Below weight_per_count. Rounding carries from bin to bin, so that the total stays right. */
+    uint64_t carry;
+    /* Amounts may be negative, so a sum must not be written in parts when memory runs out. */
+    bool subtracts;
+    /* Set if the classic form could not hold a count. */
+    bool clipped;
+
+    struct arena *arena;
+    struct pair_table sums;
+    bool has_histogram, has_arc;
+};
+
+/* The caller sets the members above `clipped`, and zeroes the rest. */
+void gmon_begin(struct gmon_encoder *encoder, uint64_t run, uint32_t lineage);
+void gmon_add_weight(struct gmon_encoder *encoder, uintptr_t address, int64_t weight);
+void gmon_begin_arcs(struct gmon_encoder *encoder);
+void gmon_add_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t callee, int64_t calls);
+
+/* Faster, for an arc that will not be given again. */
+void gmon_write_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t callee,
+                    int64_t calls);
+
+void gmon_end(struct gmon_encoder *encoder);
+
+#endif

@@ -1,0 +1,83 @@
+#include "gmon_module.h"
+
+#include "os/kernel.h"
+#include "settings/settings.h"
+#include "unwind/unwind.h"
+
+enum { CLASSIC_RATE = 100 };
+
+uintptr_t histogram_low, histogram_high;
+
+struct gmon_format gmon_format_of(const struct module *module)
+{
+    /* gprof shows counts divided by the rate, in the unit. */
+    static const struct gmon_format of_events[] = {
+        [EVENT_PAGE_FAULTS] = {.unit = "page-faults", .rate = 1, .weight_per_count = 1},
+        [EVENT_CYCLES] = {.unit = "Mcycles", .rate = 1, .weight_per_count = 1000000},
+        [EVENT_INSTRUCTIONS] = {.unit = "Minstructions", .rate = 1, .weight_per_count = 1000000},
+        [EVENT_CACHE_MISSES] = {.unit = "kcache-misses", .rate = 1, .weight_per_count = 1000},
+        [EVENT_BRANCH_MISSES] = {.unit = "kbranch-misses", .rate = 1, .weight_per_count = 1000},
+    };
+    struct gmon_format format = of_events[settings.event];
+    if (settings.event == EVENT_CPU) {
+        format.unit = "seconds";
+        format.rate = settings.classic ? CLASSIC_RATE : settings.rate;
+        format.weight_per_count = NANOSECONDS_PER_SECOND / format.rate;
+    }
+    format.code_start = module->code_start;
+    format.code_end = module->code_end;
+    format.classic = settings.classic;
+    return format;
+}
+
+static void add_charges(struct gmon_encoder *encoder, const struct ledger *ledger,
+                        const struct module *module)
+{
+    FOR_EACH_PAIR(charge, &ledger->tables[LEDGER_CHARGES]) {
+        uint64_t weight = pair_unsettled(charge);
+        uintptr_t address;
+        if (!weight || module_of(charge->first, &address) != module)
+            continue;
+        if (module != &executable_module ||
+            (charge->first >= histogram_low && charge->first < histogram_high))
+            gmon_add_weight(encoder, address, weight);
+    }
+}
+
+/* A call that never returns may be the last instruction of its function. gprof would take the next
+ * function for the caller. */
+static bool returns_past_function(const struct module *module, uint64_t return_address)
+{
+    return module == &executable_module && unwind_function_starts_at(return_address);
+}
+
+static void add_arcs(struct gmon_encoder *encoder, const struct ledger *ledger,
+                     const struct module *module, bool is_only_ledger)
+{
+    FOR_EACH_PAIR(arc, &ledger->tables[LEDGER_ARCS]) {
+        uint64_t calls = pair_unsettled(arc);
+        uintptr_t caller, callee;
+        if (!calls || module_of(arc->second, &callee) != module)
+            continue;
+        /* gprof drops an arc, count and all, if it has no symbol for the caller. */
+        if (module_of(arc->first - 1, &caller) != module) {
+            gmon_add_arc(encoder, module->entry, callee, calls);
+            continue;
+        }
+        caller += !returns_past_function(module, arc->first);
+        if (is_only_ledger)
+            gmon_write_arc(encoder, caller, callee, calls);
+        else
+            gmon_add_arc(encoder, caller, callee, calls);
+    }
+}
+
+void gmon_add_module(struct gmon_encoder *encoder, const struct snapshot *snapshot,
+                     const struct module *module)
+{
+    FOR_EACH_LEDGER(ledger, snapshot)
+        add_charges(encoder, ledger, module);
+    gmon_begin_arcs(encoder);
+    FOR_EACH_LEDGER(ledger, snapshot)
+        add_arcs(encoder, ledger, module, !snapshot->ledgers->next_in_snapshot);
+}

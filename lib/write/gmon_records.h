@@ -1,0 +1,31 @@
+/* gmon.out's records, in the target's byte order and pointer width. */
+#ifndef GMON2_GMON_RECORDS_H
+#define GMON2_GMON_RECORDS_H
+
+#include <stdint.h>
+
+enum { GMON_VERSION = 1, GMON_HISTOGRAM = 0, GMON_ARC = 1, GMON_BYTES_PER_BIN = 2 };
+
+struct __attribute__((packed)) gmon_header {
+    char magic[4];
+    uint32_t version;
+    /* The format's 12 spare bytes, which readers ignore, let a process know its own run's file. */
+    uint64_t run;
+    uint32_t lineage; /* changes when the file is begun afresh */
+};
+
+struct __attribute__((packed)) gmon_histogram {
+    uint8_t tag;
+    uintptr_t low, high;
+    uint32_t bin_count, rate;
+    char unit[15], unit_letter;
+    /* uint16_t bins follow */
+};
+
+struct __attribute__((packed)) gmon_arc {
+    uint8_t tag;
+    uintptr_t caller, callee;
+    uint32_t count;
+};
+
+#endif

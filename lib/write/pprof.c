@@ -1,0 +1,216 @@
+/* The repeated fields of a message may come in any order. So each string and location is written
+ * when it is first needed, and nothing has to be collected first. */
+#include "pprof.h"
+
+#include "gzip.h"
+#include "os/kernel.h"
+#include "os/process.h"
+#include "os/text.h"
+#include "protobuf.h"
+#include "record/region.h"
+#include "run.h"
+#include "scratch.h"
+#include "settings/events.h"
+
+#include <string.h>
+
+/* Field numbers of profile.proto. */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE,
+    PROFILE_MAPPING,
+    PROFILE_LOCATION,
+    PROFILE_FUNCTION,
+    PROFILE_STRING,
+    PROFILE_TIME = 9,
+    PROFILE_DURATION,
+    PROFILE_PERIOD_TYPE,
+    PROFILE_PERIOD,
+    PROFILE_COMMENT,
+    PROFILE_DEFAULT_SAMPLE_TYPE,
+};
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LOCATION_ID = 1, LOCATION_LINE = 4 };
+
+/* Static, like the buffers below: this may run on a small signal stack. */
+static struct {
+    struct sink *out;
+    struct arena *arena;
+    struct pair_table locations; /* (address, 0): ID */
+    uint64_t string_count, location_count;
+    struct sink labels; /* of the ledger being written */
+    uint64_t pid_key, thread_id_key, thread_name_key, region_key, region_path_key;
+} writer;
+
+static char text_buffer[REGION_MAX_DEPTH * (2 * LABEL_MAX_LENGTH + 1)];
+
+static uint64_t put_string(const char *string)
+{
+    protobuf_put_bytes(writer.out, PROFILE_STRING, string, strlen(string));
+    return writer.string_count++;
+}
+
+static void put_truncation_mark(uint64_t id)
+{
+    uint64_t name = put_string("[truncated]");
+    PROTOBUF_PUT_NUMBERS(writer.out, PROFILE_FUNCTION, id, name, name);
+    uint8_t buffer[3 * PROTOBUF_NUMBER_FIELD_SIZE];
+    struct sink location = PROTOBUF_MESSAGE_IN(buffer);
+    protobuf_put_number(&location, LOCATION_ID, id);
+    PROTOBUF_PUT_NUMBERS(&location, LOCATION_LINE, id);
+    protobuf_put_message(writer.out, PROFILE_LOCATION, &location);
+}
+
+static uint64_t location_of(uint64_t address)
+{
+    /* Without memory to remember it, a location is written again under a new ID. */
+    struct pair_entry *known = pair_table_get(&writer.locations, writer.arena, address, 0);
+    if (known && known->count)
+        return known->count;
+    uint64_t id = ++writer.location_count;
+    if (known)
+        known->count = id;
+
+    uintptr_t link_address;
+    const struct module *module = module_of(address, &link_address);
+    if (module)
+        address = (uintptr_t)(module->first_bias + link_address);
+    if (address == STACK_TRUNCATED)
+        put_truncation_mark(id);
+    else
+        PROTOBUF_PUT_NUMBERS(writer.out, PROFILE_LOCATION, id, module ? module->number : 0,
+                             address);
+    return id;
+}
+
+static void put_sample(const uint64_t *frames, size_t depth, uint64_t weight, uint64_t calls)
+{
+    static uint8_t list_buffer[(STACK_MAX_FRAMES + 1) * PROTOBUF_NUMBER_FIELD_SIZE];
+    static uint8_t sample_buffer[2 * sizeof list_buffer];
+    struct sink sample = PROTOBUF_MESSAGE_IN(sample_buffer);
+
+    struct sink list = PROTOBUF_MESSAGE_IN(list_buffer);
+    for (size_t i = 0; i < depth; i++)
+        protobuf_put_varint(&list, location_of(frames[i]));
+    protobuf_put_message(&sample, SAMPLE_LOCATIONS, &list);
+
+    list.used = 0;
+    protobuf_put_varint(&list, weight);
+    protobuf_put_varint(&list, calls);
+    protobuf_put_message(&sample, SAMPLE_VALUES, &list);
+
+    sink_put(&sample, writer.labels.bytes, writer.labels.used);
+    protobuf_put_message(writer.out, PROFILE_SAMPLE, &sample);
+}
+
+static const char *region_path(const struct label *innermost)
+{
+    struct text path = TEXT_IN(text_buffer);
+    for (unsigned depth = 1; depth <= innermost->depth; depth++) {
+        const struct label *region = innermost;
+        while (region->depth > depth)
+            region = region->outer;
+        text_add(&path, depth > 1 ? "/" : "");
+        for (const char *next = region->name; *next; next++) {
+            text_add(&path, *next == '/' || *next == '\\' ? "\\" : "");
+            text_add_span(&path, next, 1);
+        }
+    }
+    return text_buffer;
+}
+
+static void set_labels(const struct ledger *ledger)
+{
+    static uint8_t buffer[5 * 3 * PROTOBUF_NUMBER_FIELD_SIZE];
+    struct sink *labels = &writer.labels;
+    *labels = PROTOBUF_MESSAGE_IN(buffer);
+    PROTOBUF_PUT_NUMBERS(labels, SAMPLE_LABEL, writer.pid_key, 0, owner_process);
+    if (ledger->thread_id)
+        PROTOBUF_PUT_NUMBERS(labels, SAMPLE_LABEL, writer.thread_id_key, 0, ledger->thread_id);
+    if (ledger->thread_name)
+        PROTOBUF_PUT_NUMBERS(labels, SAMPLE_LABEL, writer.thread_name_key,
+                             put_string(ledger->thread_name->name));
+    if (!ledger->region)
+        return;
+    PROTOBUF_PUT_NUMBERS(labels, SAMPLE_LABEL, writer.region_key, put_string(ledger->region->name));
+    PROTOBUF_PUT_NUMBERS(labels, SAMPLE_LABEL, writer.region_path_key,
+                         put_string(region_path(ledger->region)));
+}
+
+static void put_ledger(const struct ledger *ledger)
+{
+    static uint64_t frames[STACK_MAX_FRAMES + 1];
+    set_labels(ledger);
+    FOR_EACH_PAIR(stack, &ledger->tables[LEDGER_STACKS]) {
+        uint64_t weight = pair_unsettled(stack);
+        if (weight)
+            put_sample(frames, ledger_read_stack(stack, frames), weight, 0);
+    }
+    FOR_EACH_PAIR(arc, &ledger->tables[LEDGER_ARCS]) {
+        uint64_t calls = pair_unsettled(arc);
+        if (calls)
+            put_sample((const uint64_t[]){arc->second - 1, arc->first - 1}, 2, 0, calls);
+    }
+}
+
+static void put_mapping(const struct module *module)
+{
+    struct text build_id = TEXT_IN(text_buffer);
+    for (size_t i = 0; i < module->build_id_size; i++)
+        text_add_digits(&build_id, module->build_id[i], 16, 2);
+    uint64_t path_string = put_string(module->path), build_id_string = put_string(text_buffer);
+    PROTOBUF_PUT_NUMBERS(writer.out, PROFILE_MAPPING, module->number,
+                         module->first_bias + module->code_start,
+                         module->first_bias + module->code_end, module->code_file_offset,
+                         path_string, build_id_string);
+}
+
+static void put_comment(void *unused, const char *name, const char *value)
+{
+    (void)unused;
+    struct text line = TEXT_IN(text_buffer);
+    text_add(&line, name);
+    text_add(&line, ": ");
+    text_add(&line, value);
+    protobuf_put_number(writer.out, PROFILE_COMMENT, put_string(text_buffer));
+}
+
+static void put_head(void)
+{
+    struct sink *out = writer.out;
+    put_string("");
+    uint64_t event = put_string(event_names[settings.event]);
+    uint64_t calls = put_string("calls"), count = put_string("count");
+    uint64_t unit = settings.event == EVENT_CPU ? put_string("nanoseconds") : count;
+    PROTOBUF_PUT_NUMBERS(out, PROFILE_SAMPLE_TYPE, event, unit);
+    PROTOBUF_PUT_NUMBERS(out, PROFILE_SAMPLE_TYPE, calls, count);
+    protobuf_put_number(out, PROFILE_DEFAULT_SAMPLE_TYPE, event);
+    PROTOBUF_PUT_NUMBERS(out, PROFILE_PERIOD_TYPE, event, unit);
+    protobuf_put_number(out, PROFILE_PERIOD, nominal_period());
+    protobuf_put_number(out, PROFILE_TIME, run.process_began);
+    protobuf_put_number(out, PROFILE_DURATION, kernel_clock(CLOCK_REALTIME) - run.process_began);
+
+    writer.pid_key = put_string("pid");
+    writer.thread_id_key = put_string("thread_id");
+    writer.thread_name_key = put_string("thread_name");
+    writer.region_key = put_string("region");
+    writer.region_path_key = put_string("region_path");
+}
+
+void pprof_write(struct sink *out, const struct snapshot *snapshot, const char *gmon_path)
+{
+    memset(&writer, 0, sizeof writer);
+    writer.out = gzip_begin(out);
+    writer.arena = scratch_emptied();
+    put_head();
+    FOR_EACH_LEDGER(ledger, snapshot)
+        put_ledger(ledger);
+    /* Last, because looking up the locations is what finds the modules. */
+    for (const struct module *module = &executable_module; module; module = module->next)
+        put_mapping(module);
+    if (gmon_path)
+        put_comment(NULL, "file", gmon_path);
+    summary_describe(&snapshot->summary, put_comment, NULL);
+    gzip_end();
+    scratch_emptied();
+}

@@ -1,0 +1,192 @@
+#include "profile.h"
+
+#include "gmon_file.h"
+#include "names.h"
+#include "os/fork_gate.h"
+#include "os/hash.h"
+#include "os/message.h"
+#include "pprof.h"
+#include "run.h"
+#include "scratch.h"
+#include "settings/settings.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+struct job {
+    struct replacement file;
+    const struct snapshot *snapshot;
+    const struct module *module;
+    enum gmon_file_use use;
+    const char *gmon_path; /* once it is written */
+    bool is_silent, is_verbose;
+    int first_error;
+};
+
+typedef int file_writer(struct job *job);
+
+/* Periodic dumps would repeat themselves without end. */
+static bool is_news(const char *path, int error)
+{
+    static uint64_t told[16];
+    static unsigned told_count;
+    uint64_t message = hash_bytes(hash_mix(run.process_began, error), path, strlen(path));
+    for (size_t i = 0; i < LENGTH_OF(told); i++)
+        if (told[i] == message)
+            return false;
+    told[told_count++ % LENGTH_OF(told)] = message;
+    return true;
+}
+
+static int try_path(struct job *job, file_writer *write, const struct text *path)
+{
+    job->file.path = path->chars;
+    int error = path->overflowed ? -ENAMETOOLONG : write(job);
+    if (!error && job->is_verbose)
+        SAY("file: ", path->chars);
+    return error;
+}
+
+static void report_failure(const struct job *job, const char *path, int error)
+{
+    if (!job->is_silent && is_news(path, error))
+        SAY("cannot write ", path, ": ",
+            error == -ELOOP ? "it is a symbolic link, which is never followed" : error_text(error));
+}
+
+static void note_error(struct job *job, int error)
+{
+    if (!job->first_error)
+        job->first_error = error;
+}
+
+/* Returns whether the file was written. `path` then says where. */
+static bool write_somewhere(struct job *job, file_writer *write, struct text *path)
+{
+    static char wanted_buffer[PATH_MAX];
+    job->file.is_private = false;
+    int error = try_path(job, write, path);
+    if (!error)
+        return true;
+    report_failure(job, path->chars, error);
+
+    struct text wanted = TEXT_IN(wanted_buffer);
+    text_add(&wanted, path->chars);
+    bool may_go_elsewhere = !job->is_silent && !getauxval(AT_SECURE);
+    for (int tries = 0; may_go_elsewhere && tries < 2; tries++) {
+        job->file.is_private = tries == 1;
+        *path = text_begin(path->chars, path->capacity);
+        (tries ? name_in_temporary_directory : name_in_start_directory)(path, wanted.chars);
+        if (try_path(job, write, path) == 0) {
+            if (is_news(path->chars, 0))
+                SAY("wrote ", path->chars, " instead");
+            return true;
+        }
+    }
+    note_error(job, error);
+    return false;
+}
+
+static int write_gmon_file(struct job *job)
+{
+    return gmon_file_write(&job->file, job->use, job->snapshot, job->module);
+}
+
+static void write_gmon_files(struct job *job, struct text *path)
+{
+    static char buffer[PATH_MAX];
+    job->module = &executable_module;
+    if (!write_somewhere(job, write_gmon_file, path) || job->file.is_stream)
+        return;
+    job->gmon_path = path->chars;
+    while ((job->module = job->module->next)) {
+        if (!job->module->has_calls)
+            continue;
+        struct text library_path = TEXT_IN(buffer);
+        name_library_file(&library_path, path->chars, job->module);
+        int error = try_path(job, write_gmon_file, &library_path);
+        if (error)
+            report_failure(job, buffer, error);
+        note_error(job, error);
+    }
+}
+
+static void produce_full_profile(struct replacement *file, struct sink *out, const struct sink *old)
+{
+    const struct job *job = (const struct job *)file;
+    (void)old;
+    pprof_write(out, job->snapshot, job->gmon_path);
+}
+
+static int write_full_profile(struct job *job)
+{
+    job->file.produce = produce_full_profile;
+    return replace_file(&job->file);
+}
+
+static void say_summary_line(void *unused, const char *name, const char *value)
+{
+    (void)unused;
+    SAY(name, ": ", value);
+}
+
+static void report_lost_calls(uint64_t lost_calls)
+{
+    char buffer[24];
+    struct text number = TEXT_IN(buffer);
+    text_add_number(&number, lost_calls);
+    if (lost_calls && is_news(buffer, -ENOMEM))
+        SAY("out of memory: ", buffer, " calls were not recorded");
+}
+
+static char gmon_path_buffer[PATH_MAX];
+
+int profile_write(const struct snapshot *snapshot, unsigned flags)
+{
+    static char buffer[PATH_MAX];
+    struct job job = {
+        .snapshot = snapshot,
+        .use = flags & WRITE_IS_LAST ? GMON_FILE_OF_RUN_LAST : GMON_FILE_OF_RUN,
+        .is_verbose = settings.verbose && (flags & WRITE_WITH_SUMMARY),
+    };
+    fork_gate_begin_descriptors();
+    struct text gmon_path = TEXT_IN(gmon_path_buffer);
+    name_gmon_file(&gmon_path);
+    write_gmon_files(&job, &gmon_path);
+    if (wants_full_profile()) {
+        struct text path = TEXT_IN(buffer);
+        name_full_profile(&path);
+        write_somewhere(&job, write_full_profile, &path);
+    }
+    fork_gate_end_descriptors();
+
+    report_lost_calls(snapshot->summary.lost_calls);
+    if (job.is_verbose)
+        summary_describe(&snapshot->summary, say_summary_line, NULL);
+    return job.first_error;
+}
+
+int profile_write_to(const struct snapshot *snapshot, const char *path)
+{
+    struct text gmon_path = TEXT_IN(gmon_path_buffer);
+    name_gmon_file(&gmon_path);
+    struct job job = {
+        .snapshot = snapshot,
+        .use = strcmp(path, gmon_path.chars) == 0 ? GMON_FILE_OF_RUN : GMON_FILE_OWN,
+        .is_silent = true,
+    };
+    gmon_path = TEXT_IN(gmon_path_buffer);
+    text_add(&gmon_path, path);
+    fork_gate_begin_descriptors();
+    write_gmon_files(&job, &gmon_path);
+    fork_gate_end_descriptors();
+    return job.first_error;
+}
+
+void profile_after_fork(void)
+{
+    run_after_fork();
+    gmon_files_after_fork();
+    scratch_after_fork();
+}
