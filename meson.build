@@ -10,6 +10,7 @@ project(
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', language: 'c')
 
+subdir('arch' / host_machine.cpu_family())
 subdir('lib')
 subdir('gprof-compat')
 subdir('tests/unit')

@@ -2,8 +2,22 @@
 #ifndef GMON2_H
 #define GMON2_H
 
+#if defined __has_include
+#if __has_include(<sys/gmon.h>)
+#include <sys/gmon.h>
+#endif
+#endif
+
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+#ifndef _SYS_GMON_H
+/* Starts profiling, with a histogram of the executable's code from low to high. -pg calls it. */
+void monstartup(unsigned long low, unsigned long high);
+
+/* Stops profiling and writes the profile. monstartup may then start afresh. */
+void _mcleanup(void);
 #endif
 
 /* Switches recording off (0) or on for the whole process. It does not nest, and is safe in any

@@ -1,3 +1,132 @@
 runtime_includes = include_directories('.', '../include', '../arch' / host_machine.cpu_family())
 
 subdir('unwind')
+
+runtime_sources = files(
+  'os/arena.c',
+  'os/environment.c',
+  'os/file.c',
+  'os/fork_gate.c',
+  'os/hash.c',
+  'os/kernel.c',
+  'os/libc.c',
+  'os/loader.c',
+  'os/lock.c',
+  'os/message.c',
+  'os/paths.c',
+  'os/process.c',
+  'os/string.c',
+  'os/text.c',
+  'settings/events.c',
+  'settings/settings.c',
+  'settings/values.c',
+  'record/label.c',
+  'record/ledger.c',
+  'record/pair_table.c',
+  'record/recorder.c',
+  'record/region.c',
+  'sample/charge.c',
+  'sample/perf.c',
+  'sample/sampler.c',
+  'sample/timer.c',
+  'signals/actions.c',
+  'signals/carrier.c',
+  'signals/deliver.c',
+  'signals/stack.c',
+  'snapshot/archive.c',
+  'snapshot/module.c',
+  'snapshot/snapshot.c',
+  'snapshot/summary.c',
+  'snapshot/thread_name.c',
+  'write/gmon_decoder.c',
+  'write/gmon_encoder.c',
+  'write/gmon_file.c',
+  'write/gmon_module.c',
+  'write/gzip.c',
+  'write/names.c',
+  'write/pprof.c',
+  'write/profile.c',
+  'write/protobuf.c',
+  'write/replace.c',
+  'write/run.c',
+  'write/scratch.c',
+  'write/sink.c',
+  'process/control.c',
+  'process/dispatch.c',
+  'process/ending.c',
+  'process/exec.c',
+  'process/fork.c',
+  'process/hook.c',
+  'process/runtime.c',
+  'process/thread.c',
+  'process/thread_pool.c',
+  'interpose/exec.c',
+  'interpose/exits.c',
+  'interpose/handlers.c',
+  'interpose/masks.c',
+  'interpose/threads.c',
+  'interpose/unload.c',
+)
+
+# The runtime must never call itself, nor anything that the program or a sanitizer can replace.
+runtime_flags = arch_flags + cc.get_supported_arguments(
+  '-fno-builtin',
+  '-fno-lto',
+  '-fno-plt',
+  '-fno-sanitize=all',
+  '-fno-stack-protector',
+  '-fno-tree-loop-distribute-patterns',
+  '-fasynchronous-unwind-tables',
+) + ['-U_FORTIFY_SOURCE']
+
+runtime_parts = static_library(
+  'parts',
+  runtime_sources + unwind_sources + arch_sources,
+  c_args: runtime_flags,
+  include_directories: runtime_includes,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+# One object, because a linker skips an archive member that only later libraries need.
+runtime_object = custom_target(
+  'runtime.o',
+  input: [runtime_parts, 'runtime.ld'],
+  output: 'runtime.o',
+  command: [
+    cc.cmd_array(),
+    '-r',
+    '-nostdlib',
+    '-fuse-ld=bfd',
+    '-Wl,--build-id=none,--force-group-allocation,-T,@INPUT1@,--whole-archive,@INPUT0@',
+    '-o',
+    '@OUTPUT@',
+  ],
+)
+
+# Hidden names must not clash with the program's in a static link.
+sealed_object = custom_target(
+  'gmon2.o',
+  input: runtime_object,
+  output: 'gmon2.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+
+gmon2_static = static_library('gmon2', sealed_object, install: true)
+
+# The names carry no symbol version: under LD_PRELOAD a versioned one would lose to glibc's.
+gmon2_shared = shared_library(
+  'gmon2',
+  runtime_object,
+  'interpose/spawn.c',
+  c_args: runtime_flags,
+  include_directories: runtime_includes,
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,-z,now,-z,nodelete,-Bsymbolic'],
+  version: meson.project_version(),
+  install: true,
+)
+
+install_headers('../include/gmon2.h')
+
+import('pkgconfig').generate(gmon2_shared, description: 'The runtime behind -pg, for threaded programs')

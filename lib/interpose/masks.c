@@ -1,0 +1,33 @@
+#include "errors.h"
+#include "os/compiler.h"
+#include "signals/actions.h"
+#include "signals/carrier.h"
+#include "signals/stack.h"
+
+INTERPOSER int pthread_sigmask(int how, const sigset_t *restrict set, sigset_t *restrict old_set)
+{
+    return -carrier_change_mask(how, set, old_set);
+}
+
+INTERPOSER int sigprocmask(int how, const sigset_t *restrict set, sigset_t *restrict old_set)
+{
+    return with_errno(carrier_change_mask(how, set, old_set));
+}
+
+INTERPOSER int sigsuspend(const sigset_t *mask)
+{
+    return carrier_suspend(mask, actions_program_handles(carrier_signal));
+}
+
+INTERPOSER int sigpending(sigset_t *set)
+{
+    int error = KERNEL_CALL(SYS_rt_sigpending, set, sizeof(signal_set));
+    if (!error)
+        signal_set_store(set, signal_set_of(set) | carrier_pending());
+    return with_errno(error);
+}
+
+INTERPOSER int sigaltstack(const stack_t *restrict stack, stack_t *restrict old_stack)
+{
+    return with_errno(signal_stack_change(stack, old_stack));
+}

@@ -1,0 +1,75 @@
+/* The functions that programs call: glibc's, and those of gmon2.h. */
+#include "ending.h"
+#include "gmon2.h"
+#include "os/process.h"
+#include "record/region.h"
+#include "runtime.h"
+#include "snapshot/snapshot.h"
+#include "thread.h"
+
+#include <stdatomic.h>
+
+EXPORTED void monstartup(unsigned long low, unsigned long high)
+{
+    runtime_start(low, high);
+}
+
+EXPORTED void moncontrol(int mode)
+{
+    if (mode)
+        runtime_wake(true);
+    if (runtime_state == RUNTIME_RUNNING || runtime_state == RUNTIME_DORMANT)
+        atomic_store_explicit(&recording, mode != 0, memory_order_release);
+}
+
+EXPORTED void _mcleanup(void)
+{
+    ending_cleanup();
+}
+
+/* If one of these were missing, a static link would pull in glibc's runtime as well. */
+EXPORTED void __monstartup(unsigned long low, unsigned long high)
+{
+    runtime_start(low, high);
+}
+
+EXPORTED extern __typeof__(moncontrol) __moncontrol __attribute__((alias("moncontrol")));
+
+EXPORTED void gmon2_thread_control(int mode)
+{
+    if (mode && !this_recorder && runtime_is_present())
+        thread_adopt();
+    recorder_pause(!mode);
+}
+
+EXPORTED int gmon2_dump(const char *path)
+{
+    return ending_dump(path);
+}
+
+EXPORTED void gmon2_reset(void)
+{
+    if (runtime_state != RUNTIME_RUNNING || !in_owner_process())
+        return;
+    lock_take(&runtime_lock);
+    snapshot_reset();
+    lock_release(&runtime_lock);
+}
+
+/* Only the full profile has regions. */
+static bool labels_regions(void)
+{
+    return wants_full_profile() && (this_recorder || thread_adopt());
+}
+
+EXPORTED void gmon2_region_begin(const char *name)
+{
+    if (labels_regions())
+        region_begin(this_recorder, name);
+}
+
+EXPORTED void gmon2_region_end(void)
+{
+    if (labels_regions())
+        region_end(this_recorder);
+}

@@ -1,0 +1,56 @@
+#include "fork.h"
+
+#include "ending.h"
+#include "os/fork_gate.h"
+#include "os/message.h"
+#include "os/process.h"
+#include "record/region.h"
+#include "runtime.h"
+#include "signals/actions.h"
+#include "thread.h"
+#include "write/profile.h"
+#include "write/run.h"
+
+#include <unistd.h>
+
+static THREAD_LOCAL signal_set mask_before_fork;
+
+/* Signals wait, or a handler's calls in the child could land in tables about to be dropped. */
+void fork_before(void)
+{
+    mask_before_fork = signals_block_all();
+    run.has_forked = true;
+    fork_gate_begin_fork();
+}
+
+void fork_in_parent(void)
+{
+    fork_gate_end_fork();
+    /* Through libc, so that the ticks which fell within fork are charged to its caller. */
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask_before_fork, NULL, sizeof mask_before_fork);
+}
+
+void fork_in_child(void)
+{
+    const struct label *region = this_recorder ? this_recorder->current->region : NULL;
+    owner_process = kernel_process_id();
+    lock_clear(&runtime_lock);
+    fork_gate_clear();
+    messages_after_fork();
+    actions_after_fork();
+    carrier_after_fork();
+    labels_after_fork();
+    recorders_after_fork();
+    snapshot_after_fork();
+    profile_after_fork();
+    ending_after_fork();
+    if (region)
+        region_enter(this_recorder, region);
+    threads_after_fork();
+    signals_restore(mask_before_fork);
+}
+
+void fork_prepare(void)
+{
+    pthread_atfork(fork_before, fork_in_parent, fork_in_child);
+}

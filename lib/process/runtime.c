@@ -1,0 +1,131 @@
+#include "runtime.h"
+
+#include "dispatch.h"
+#include "ending.h"
+#include "fork.h"
+#include "os/libc.h"
+#include "os/message.h"
+#include "os/paths.h"
+#include "os/process.h"
+#include "signals/actions.h"
+#include "thread.h"
+#include "write/gmon_module.h"
+#include "write/names.h"
+#include "write/run.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+_Atomic enum runtime_state runtime_state;
+struct lock runtime_lock;
+
+/* monstartup was called before libc could be. */
+static bool start_is_due;
+
+static bool won_the_link(void)
+{
+    if (libc_is_static())
+        return true;
+    uintptr_t winner = (uintptr_t)dlsym(RTLD_DEFAULT, "__monstartup");
+    if (!winner || in_runtime(winner))
+        return true;
+    /* An executable may hold its own copy of libgmon2. */
+    if (!in_executable(winner))
+        SAY("glibc's -pg runtime is bound in place of libgmon2, which will record nothing. "
+            "Link the executable itself with -lgmon2, before any -lc, or use LD_PRELOAD");
+    return false;
+}
+
+static void prepare(void)
+{
+    loader_prepare();
+    libc_prepare();
+    if (!won_the_link()) {
+        runtime_state = RUNTIME_ASIDE;
+        return;
+    }
+    owner_process = kernel_process_id();
+    settings_read();
+    names_read_environment();
+    paths_prepare();
+    modules_prepare();
+    run_begin();
+    arch_prepare();
+    unwind_prepare(wants_full_profile());
+    fork_prepare();
+    threads_prepare();
+
+    /* Shared from the outset, so that threads need not be woken to unblock it at a later start. */
+    carrier_signal = sampling_needs_signal() ? settings.signal : 0;
+    actions_share_carrier(dispatch_signal);
+    runtime_state = RUNTIME_DORMANT;
+    thread_adopt();
+    recording = true; /* so that the first hook wakes the runtime */
+}
+
+void runtime_prepare(void)
+{
+    static bool is_begun;
+    if (is_begun)
+        return;
+    is_begun = true;
+    int saved_errno = errno;
+    prepare();
+    errno = saved_errno;
+}
+
+static void begin_running(uintptr_t low, uintptr_t high, bool record)
+{
+    if (runtime_state == RUNTIME_DORMANT) {
+        sampling_prepare();
+        actions_catch_endings(settings.dump_signal);
+    }
+    histogram_low = low;
+    histogram_high = high;
+    snapshot_reset();
+    bool is_first_start = runtime_state == RUNTIME_DORMANT;
+    runtime_state = RUNTIME_RUNNING;
+    if (is_first_start)
+        threads_start_sampling();
+    recording = record;
+}
+
+void runtime_wake(bool record)
+{
+    if (runtime_state != RUNTIME_DORMANT || !in_owner_process())
+        return;
+    lock_take(&runtime_lock);
+    if (runtime_state == RUNTIME_DORMANT)
+        begin_running(0, UINTPTR_MAX, record);
+    lock_release(&runtime_lock);
+}
+
+void runtime_start(uintptr_t low, uintptr_t high)
+{
+    /* On some targets gcrt1.o calls from .preinit_array, before libc has set up the environment. */
+    if (!environ && runtime_state == RUNTIME_UNPREPARED) {
+        start_is_due = true;
+        return;
+    }
+    runtime_prepare();
+    if (!in_owner_process())
+        return;
+    lock_take(&runtime_lock);
+    if (runtime_state == RUNTIME_DORMANT || runtime_state == RUNTIME_STOPPED)
+        begin_running(low, high, settings.start != START_OFF);
+    lock_release(&runtime_lock);
+}
+
+static void load(void)
+{
+    runtime_prepare();
+    if (!runtime_is_present())
+        return;
+    ending_prepare();
+    if (start_is_due || settings.start == START_ALWAYS)
+        runtime_wake(settings.start != START_OFF);
+}
+
+/* From the archive, this must run before the program's own constructors, whatever their priority.
+ */
+__attribute__((used, section(".init_array.00050"))) static void (*const constructor)(void) = load;

@@ -1,0 +1,158 @@
+#include "thread.h"
+
+#include "os/libc.h"
+#include "os/process.h"
+#include "runtime.h"
+#include "signals/stack.h"
+#include "snapshot/thread_name.h"
+#include "thread_pool.h"
+
+#include <limits.h>
+
+static pthread_key_t ending_key;
+static bool has_ending_key;
+
+/* Opaque to the compiler, which would otherwise make a second copy of the call below. */
+static void *(*volatile start_site)(void *(*routine)(void *), void *argument);
+
+static void *call_start_routine(void *(*routine)(void *), void *argument)
+{
+    void *result = routine(argument);
+    __asm__ volatile("" : "+r"(result)); /* no tail call */
+    return result;
+}
+
+static void *own_return_address(void *unused)
+{
+    (void)unused;
+    return __builtin_return_address(0);
+}
+
+static void on_thread_end(void *value)
+{
+    struct thread *thread = value;
+    /* Stay for the last round, so that other keys' destructors are sampled. */
+    if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
+        pthread_setspecific(ending_key, thread);
+        return;
+    }
+    signal_set mask = signals_block_all();
+    sampler_stop_for_good(&thread->sampler);
+    refresh_thread_name(&thread->recorder);
+    thread->seat.thread_id = 0;
+    lock_take_with_signals_blocked(&runtime_lock);
+    pool_watch(thread);
+    lock_release_keeping_signals_blocked(&runtime_lock);
+    signals_restore(mask);
+}
+
+void threads_prepare(void)
+{
+    has_ending_key = pthread_key_create(&ending_key, on_thread_end) == 0;
+    start_site = call_start_routine;
+    thread_start_site = (uintptr_t)start_site(own_return_address, NULL);
+}
+
+static void watch(struct thread *thread)
+{
+    lock_take(&runtime_lock);
+    pool_watch(thread);
+    lock_release(&runtime_lock);
+}
+
+/* With signals blocked. Takes the mask from before that, and returns the one to go on with. */
+static signal_set attach(struct thread *thread, signal_set mask)
+{
+    pid_t thread_id = kernel_thread_id();
+    recorder_attach(&thread->recorder, thread_id);
+    refresh_thread_name(&thread->recorder);
+    signal_stack_offer(pool_signal_stack_of(thread));
+    /* Either this sees the start, or threads_start_sampling sees the ID. */
+    if (runtime_state >= RUNTIME_RUNNING)
+        sampler_start(&thread->sampler);
+    return carrier_take_seat(&thread->seat, thread_id, mask);
+}
+
+static void *thread_main(void *closure)
+{
+    struct thread *thread = closure;
+    void *(*routine)(void *) = thread->routine;
+    void *argument = thread->argument;
+
+    signal_set mask = signals_block_all();
+    if (this_recorder) {
+        /* A signal handler came first, and its hook has had the thread adopted. */
+        this_recorder->thread_creator = thread->recorder.thread_creator;
+        watch(thread);
+    } else {
+        mask = attach(thread, mask);
+        if (!has_ending_key || pthread_setspecific(ending_key, thread) != 0)
+            watch(thread);
+    }
+    signals_restore(mask);
+    return start_site(routine, argument);
+}
+
+static struct thread *take_thread(void)
+{
+    if (!runtime_is_present() || !in_owner_process())
+        return NULL;
+    lock_take(&runtime_lock);
+    struct thread *thread = pool_take();
+    lock_release(&runtime_lock);
+    return thread;
+}
+
+int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
+                  void *argument, uintptr_t creator)
+{
+    struct thread *thread = take_thread();
+    if (thread) {
+        thread->routine = routine;
+        thread->argument = argument;
+        /* Within the call, since the return address may belong to the next line. */
+        thread->recorder.thread_creator = creator - 1;
+    }
+    bool revealed = carrier_reveal();
+    int error = libc_pthread_create(handle, attributes, thread ? thread_main : routine,
+                                    thread ? thread : argument);
+    carrier_conceal(revealed);
+    if (error && thread)
+        watch(thread);
+    return error;
+}
+
+bool thread_adopt(void)
+{
+    signal_set mask = signals_block_all();
+    struct thread *thread = this_recorder ? NULL : take_thread();
+    if (thread) {
+        mask = attach(thread, mask);
+        /* Not through ending_key: pthread_setspecific may call malloc, and this may be within it.
+         */
+        watch(thread);
+    }
+    signals_restore(mask);
+    return this_recorder != NULL;
+}
+
+void threads_start_sampling(void)
+{
+    for (struct recorder *recorder = all_recorders; recorder; recorder = recorder->next) {
+        pid_t thread_id = __atomic_load_n(&recorder->thread_id, __ATOMIC_SEQ_CST);
+        if (recorder == this_recorder)
+            sampler_start(&this_thread()->sampler);
+        else if (thread_id)
+            sampler_invite(thread_id);
+    }
+}
+
+void threads_after_fork(void)
+{
+    pool_after_fork();
+    if (!this_thread())
+        return;
+    sampler_forget_sources(&this_thread()->sampler);
+    if (runtime_state >= RUNTIME_RUNNING)
+        sampler_start(&this_thread()->sampler);
+}

@@ -1,0 +1,9 @@
+/* Gathers the runtime's code, so that a sample or a caller can be told to lie in it. */
+SECTIONS
+{
+  .text 0 : {
+    HIDDEN(runtime_code_start = .);
+    *(.text .text.*)
+    HIDDEN(runtime_code_end = .);
+  }
+}
