@@ -17,3 +17,15 @@ def test_walk_agrees_with_libgcc(ws, flags):
     samples, agreed, complete, _ = map(int, ws.run("./prog").stdout.split())
     assert samples >= 20
     assert agreed == complete == samples
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="needs the trap flag")
+@pytest.mark.parametrize("ibt", [False, True])
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
+def test_walk_leaves_each_plt_instruction(ws, linker, ibt):
+    option = {"lld": "-Wl,-z,force-ibt", "gold": "-fcf-protection"}.get(linker, "-Wl,-z,ibtplt")
+    flags = [f"-fuse-ld={linker}", "-Wl,-z,lazy", *([option] if ibt else [])]
+    ws.build("unwind/single_step.c", *WALK, *flags, pg=False, libs=[])
+    in_plt, lost = map(int, ws.run("./prog").stdout.split())
+    assert in_plt >= 5
+    assert lost == 0

@@ -52,10 +52,12 @@ checked_read(struct checked_memory *memory, uintptr_t address, size_t size, uint
     if (!checked_readable(memory, address) ||
         (straddles && !checked_readable(memory, address + size - 1)))
         return false;
+    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): page 0 is never readable */
     *value = size == 8   ? *(const loose64 *)address
              : size == 4 ? *(const loose32 *)address
              : size == 2 ? *(const loose16 *)address
                          : *(const uint8_t *)address;
+    /* NOLINTEND(clang-analyzer-core.NullDereference) */
     return true;
 }
 
