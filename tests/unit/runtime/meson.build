@@ -1,0 +1,27 @@
+runtime_suites = {
+  'pair_table': ['record/pair_table.c', 'record/ledger.c'],
+  'gmon_format': [
+    'record/pair_table.c',
+    'write/gmon_decoder.c',
+    'write/gmon_encoder.c',
+    'write/scratch.c',
+  ],
+  'wire_formats': ['write/gzip.c', 'write/protobuf.c'],
+  'values': ['settings/values.c'],
+}
+
+zlib = dependency('zlib', required: get_option('tests'))
+if not zlib.found()
+  subdir_done()
+endif
+
+foreach name, parts : runtime_suites
+  sources = files(name + '.c')
+  foreach part : parts + ['os/arena.c', 'os/file.c', 'os/hash.c', 'os/kernel.c', 'write/sink.c']
+    sources += files('../../../lib' / part)
+  endforeach
+  test(
+    'runtime-' + name,
+    executable(name, sources, include_directories: runtime_includes, dependencies: [check_runner, zlib]),
+  )
+endforeach

@@ -1,0 +1,102 @@
+#include "record/ledger.h"
+#include "runner.h"
+
+enum { SIDE = 300 };
+
+START_TEST(counts_agree_with_a_plain_array)
+{
+    static uint64_t expected[SIDE][SIDE];
+    static const uint64_t strides[] = {1, 5, 16, 4096, UINT64_C(1) << 32};
+    uint64_t seed = _i, stride = strides[_i % LENGTH_OF(strides)];
+    struct arena arena = {0};
+    struct pair_table table = {0};
+    /* Keys that differ only above bit 32 all share a bucket. */
+    unsigned side = stride >> 32 ? 20 : SIDE;
+    for (int step = 0; step < 100000; step++) {
+        unsigned first = next_random(&seed) % side, second = next_random(&seed) % side;
+        pair_table_get(&table, &arena, first * stride, second * stride)->count++;
+        expected[first][second]++;
+    }
+
+    size_t wrong = 0, visited = 0, distinct = 0;
+    for (unsigned first = 0; first < side; first++)
+        for (unsigned second = 0; second < side; second++) {
+            struct pair_entry *entry = pair_table_find(&table, first * stride, second * stride);
+            wrong += (entry ? entry->count : 0) != expected[first][second];
+            distinct += expected[first][second] != 0;
+        }
+    FOR_EACH_PAIR(entry, &table)
+        visited++;
+    ck_assert_uint_eq(wrong, 0);
+    ck_assert_uint_eq(visited, distinct);
+}
+END_TEST
+
+START_TEST(an_outgrown_index_finds_the_live_entry_or_none)
+{
+    struct arena arena = {0};
+    struct pair_table table = {0};
+    const struct pair_index *old = NULL;
+    for (uint64_t key = 0; key < 20000; key++) {
+        pair_table_get(&table, &arena, key * 7, key);
+        if (key == 100)
+            old = table.index;
+    }
+    ck_assert_ptr_ne(old, table.index);
+    size_t found = 0, wrong = 0;
+    for (uint64_t key = 0; key < 20000; key++) {
+        struct pair_entry *entry = pair_index_find(old, key * 7, key);
+        found += entry != NULL;
+        wrong += entry && entry != pair_table_find(&table, key * 7, key);
+    }
+    ck_assert_uint_gt(found, 0);
+    ck_assert_uint_eq(wrong, 0);
+}
+END_TEST
+
+START_TEST(the_empty_index_finds_nothing)
+{
+    uint64_t seed = 1;
+    ck_assert_ptr_null(pair_index_find(&empty_pair_index, 0, 0));
+    for (int step = 0; step < 100; step++) {
+        uint64_t first = next_random(&seed);
+        ck_assert_ptr_null(pair_index_find(&empty_pair_index, first, next_random(&seed)));
+    }
+}
+END_TEST
+
+START_TEST(stacks_read_back_and_repeats_take_no_memory)
+{
+    struct arena arena = {0};
+    struct ledger ledger = {0};
+    uint64_t seed = _i, frames[STACK_MAX_FRAMES + 1], read_back[STACK_MAX_FRAMES + 1];
+    size_t depth = _i ? 1 + next_random(&seed) % STACK_MAX_FRAMES : STACK_MAX_FRAMES + 1;
+    for (size_t i = 0; i < depth; i++)
+        frames[i] = 0x1000 + next_random(&seed) % 4;
+    for (int repeat = 0; repeat < 10; repeat++)
+        ck_assert(ledger_add_stack(&ledger, &arena, frames, depth, 7));
+
+    ck_assert_uint_eq(ledger.tables[LEDGER_STACKS].size, depth);
+    uint64_t total = 0;
+    FOR_EACH_PAIR(stack, &ledger.tables[LEDGER_STACKS]) {
+        total += stack->count;
+        if (!stack->count)
+            continue;
+        ck_assert_uint_eq(ledger_read_stack(stack, read_back), depth);
+        ck_assert_mem_eq(read_back, frames, depth * sizeof *frames);
+    }
+    ck_assert_uint_eq(total, 70);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("pair table");
+    TCase *tests = tcase_create("all");
+    tcase_add_loop_test(tests, counts_agree_with_a_plain_array, 0, 10);
+    tcase_add_test(tests, an_outgrown_index_finds_the_live_entry_or_none);
+    tcase_add_test(tests, the_empty_index_finds_nothing);
+    tcase_add_loop_test(tests, stacks_read_back_and_repeats_take_no_memory, 0, 10);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
