@@ -75,7 +75,6 @@ runtime_flags = arch_flags + cc.get_supported_arguments(
   '-fno-plt',
   '-fno-sanitize=all',
   '-fno-stack-protector',
-  '-fno-tree-loop-distribute-patterns',
   '-fasynchronous-unwind-tables',
 ) + ['-U_FORTIFY_SOURCE']
 

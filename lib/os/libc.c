@@ -3,6 +3,7 @@
 #include "compiler.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <spawn.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -51,14 +52,15 @@ int libc_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
     __typeof__(&pthread_create) create = libc_next(&cache, "pthread_create");
     if (!create)
         create = __pthread_create_2_1 ? __pthread_create_2_1 : __pthread_create;
-    return create(handle, attributes, routine, argument);
+    return create ? create(handle, attributes, routine, argument) : EAGAIN;
 }
 
 int libc_sigaction(int number, const struct sigaction *action, struct sigaction *old_action)
 {
     /* The second name also passes by ThreadSanitizer, which would put our signals off. */
-    __typeof__(&sigaction) set =
-        __sigaction ? __sigaction : libc_next(&next_sigaction, "sigaction");
+    __typeof__(&sigaction) set = __sigaction;
+    if (!set)
+        set = libc_next(&next_sigaction, "sigaction");
     return set(number, action, old_action);
 }
 
@@ -72,7 +74,9 @@ int libc_execve(const char *path, char *const arguments[], char *const environme
 int libc_dlclose(void *handle)
 {
     static void *cache;
-    __typeof__(&dlclose) unload = __dlclose ? __dlclose : libc_next(&cache, "dlclose");
+    __typeof__(&dlclose) unload = libc_next(&cache, "dlclose");
+    if (!unload)
+        unload = __dlclose;
     return unload ? unload(handle) : 0;
 }
 

@@ -31,7 +31,8 @@ static struct thread *recycled(struct thread *thread)
     sampler_forget_sources(&thread->sampler);
     if (thread->recorder.thread_id)
         archive_ended_thread(&thread->recorder);
-    thread->recorder.thread_id = thread->seat.thread_id = 0;
+    thread->recorder.thread_id = 0;
+    thread->seat.thread_id = 0;
     thread->destructor_rounds = 0;
     return thread;
 }

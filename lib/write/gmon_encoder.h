@@ -10,9 +10,9 @@
 
 struct gmon_format {
     const char *unit;
-    uint32_t rate;
     uint64_t weight_per_count;
     uintptr_t code_start, code_end;
+    uint32_t rate;
     bool classic; /* one histogram, and no record repeated */
 };
 

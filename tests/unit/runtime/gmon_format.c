@@ -20,7 +20,7 @@ static void begin(struct sink *file, uint64_t weight_per_count, bool classic)
     sink_begin_in_memory(file);
     encoder = (struct gmon_encoder){
         .out = file,
-        .format = {"seconds", 1000, weight_per_count, CODE_START, CODE_START + CODE_SIZE, classic},
+        .format = {"seconds", weight_per_count, CODE_START, CODE_START + CODE_SIZE, 1000, classic},
     };
     gmon_begin(&encoder, 11, 12);
 }
