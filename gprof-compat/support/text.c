@@ -6,6 +6,11 @@ static const char ELLIPSIS[] = "...";
 
 char *text_printable(const char *text)
 {
+    const char *unusual = text;
+    while (g_ascii_isprint(*unusual))
+        unusual++;
+    if (!*unusual)
+        return g_strdup(text);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *printable = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {

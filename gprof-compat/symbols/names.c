@@ -23,67 +23,100 @@ char *function_name(const struct function *function)
     return with_unit(demangled(function->symbol, DMGL_ANSI | DMGL_PARAMS), function);
 }
 
-/* The length of "operator<<" and its like, whose brackets do not nest; else 0. */
-static size_t operator_length(const char *text)
+/* At a bracket, the length of what is an operator's name there, as in "operator<<"; else 0. */
+static size_t operator_length(const char *name, size_t at)
 {
-    static const char *const SPELLINGS[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
-                                            "<=",  ">=",  "->",  "<",   ">"};
+    static const char *const SPELLINGS[] = {"<=>", "<<=", ">>=", "<<", ">>", "<=", ">=", "<", ">"};
     static const char KEYWORD[] = "operator";
-    if (*text != KEYWORD[0] || !g_str_has_prefix(text, KEYWORD))
+    if (at > 0 && name[at - 1] == '-')
+        return 1;
+    if (at < strlen(KEYWORD) || strncmp(name + at - strlen(KEYWORD), KEYWORD, strlen(KEYWORD)) != 0)
         return 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(SPELLINGS); i++) {
-        if (g_str_has_prefix(text + strlen(KEYWORD), SPELLINGS[i]))
-            return strlen(KEYWORD) + strlen(SPELLINGS[i]);
-    }
-    return 0;
+    size_t i = 0;
+    while (!g_str_has_prefix(name + at, SPELLINGS[i]))
+        i++;
+    return strlen(SPELLINGS[i]);
 }
 
-/* Rust's "<T as Trait>::f" starts with brackets that are no argument list, and stays. */
+/* Rust's "<T as Trait>::f" starts with a bracket that opens no argument list, and stays. */
 static void drop_template_arguments(GString *name)
 {
-    size_t kept = 0, depth = 0;
-    for (size_t at = 0; at < name->len;) {
-        size_t length = operator_length(name->str + at);
-        char bracket = length || at == 0 ? '\0' : name->str[at];
-        length = MAX(length, 1);
-        if (bracket == '>' && depth > 0)
-            depth--;
-        if (depth == 0) {
-            memmove(name->str + kept, name->str + at, length);
-            kept += length;
-        }
-        if (bracket == '<')
-            depth++;
-        at += length;
+    g_autofree char *whole = g_strdup(name->str);
+    g_string_truncate(name, 0);
+    size_t depth = 0, kept_from = 0;
+    for (size_t at = strcspn(whole, "<>"); whole[at]; at += strcspn(whole + at, "<>")) {
+        size_t length = operator_length(whole, at);
+        if (!length && whole[at] == '<' && at > 0 && depth++ == 0)
+            g_string_append_len(name, whole + kept_from, at + 1 - kept_from);
+        if (!length && whole[at] == '>' && depth > 0 && --depth == 0)
+            kept_from = at;
+        at += MAX(length, 1);
     }
-    g_string_truncate(name, kept);
+    if (depth == 0)
+        g_string_append(name, whole + kept_from);
+}
+
+/* Empties the argument lists along a qualified name. Returns whether there were any. */
+static bool prune_templates(struct demangle_component *name)
+{
+    bool pruned = false;
+    for (;; name = name->u.s_binary.left) {
+        if (name->type == DEMANGLE_COMPONENT_TEMPLATE) {
+            struct demangle_component *arguments = name->u.s_binary.right;
+            if (arguments && arguments->type == DEMANGLE_COMPONENT_TEMPLATE_ARGLIST)
+                arguments->u.s_binary.left = arguments->u.s_binary.right = NULL;
+            pruned = true;
+        } else if (name->type != DEMANGLE_COMPONENT_QUAL_NAME) {
+            return pruned;
+        }
+    }
+}
+
+static void append_piece(const char *piece, size_t length, void *name)
+{
+    g_string_append_len(name, piece, length);
+}
+
+/* Spelling out template arguments only to drop them would be most of a C++ report's time. */
+static GString *demangled_without_most_arguments(const char *symbol)
+{
+    void *memory = NULL;
+    struct demangle_component *tree = cplus_demangle_v3_components(symbol, DMGL_ANSI, &memory);
+    g_autoptr(GString) name = g_string_new(NULL);
+    bool printed = tree && prune_templates(tree) &&
+                   cplus_demangle_print_callback(DMGL_ANSI, tree, append_piece, name);
+    free(memory);
+    return printed ? g_steal_pointer(&name) : demangled(symbol, DMGL_ANSI);
 }
 
 /* With no parameters, the demangler also leaves out the return type and a suffix like ".cold". */
 static GString *bare_name(const char *symbol)
 {
-    GString *name = demangled(symbol, DMGL_ANSI);
-    const char *suffix = strchr(symbol, '.');
-    if (suffix && g_str_has_prefix(symbol, "_Z") && !strchr(symbol, '$') &&
-        !g_str_has_suffix(name->str, suffix))
-        g_string_append(name, suffix);
+    if (!g_str_has_prefix(symbol, "_Z"))
+        return demangled(symbol, DMGL_ANSI);
+    GString *name = demangled_without_most_arguments(symbol);
     drop_template_arguments(name);
+    const char *suffix = strpbrk(symbol, ".@");
+    if (suffix && !strchr(symbol, '$') && !g_str_has_suffix(name->str, suffix))
+        g_string_append(name, suffix);
     return name;
+}
+
+/* A name is seldom shorter than its symbol, so a long symbol is not worth trying. */
+static GString *name_with_parameters(const char *symbol, size_t width)
+{
+    if (strlen(symbol) > width + width / 2)
+        return NULL;
+    g_autoptr(GString) name = demangled(symbol, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
+    if (name->len > width && g_str_has_prefix(symbol, "_Z"))
+        drop_template_arguments(name);
+    return name->len <= width ? g_steal_pointer(&name) : NULL;
 }
 
 char *function_short_name(const struct function *function, size_t width)
 {
-    /* Most of a template-heavy program's names end here, after one cheap demangling. */
-    GString *name = bare_name(function->symbol);
-    if (name->len < width) {
-        GString *longer = demangled(function->symbol, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
-        if (longer->len > width)
-            drop_template_arguments(longer);
-        if (longer->len <= width)
-            g_string_assign(name, longer->str);
-        g_string_free(longer, TRUE);
-    }
-    g_autofree char *text = with_unit(name, function);
+    GString *name = name_with_parameters(function->symbol, width);
+    g_autofree char *text = with_unit(name ? name : bare_name(function->symbol), function);
     return text_printable(text);
 }
 

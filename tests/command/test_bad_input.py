@@ -1,0 +1,90 @@
+"""Wrong files and wrong words get a message that names the cause."""
+
+import gzip
+import os
+import time
+
+import pytest
+from support.command import gmon2, on_terminal, refusal, write_gmon
+from support.pprof_file import SyntheticProfile
+
+COMMANDS = ["record", "report", "gprof", "merge", "diff", "export", "flame"]
+GOOD = SyntheticProfile().time(["f", "main"], 1).encode()
+GMON_HEADER = b"gmon\1" + bytes(15)
+
+FILES = {
+    "is empty": b"",
+    "is not a profile": b"Flat profile:\n",
+    "is a program": b"\x7fELF" + bytes(60),
+    "truncated: it ends within a record": GMON_HEADER + b"\1" + bytes(7),
+    "record of unknown type": GMON_HEADER + b"\x09" + bytes(40),
+    "not gmon.out version 1": b"gmon\7" + bytes(40),
+    "truncated: its compressed data": gzip.compress(GOOD)[:-9],
+    "corrupt: its compressed data": gzip.compress(GOOD)[:-8] + bytes(8),
+    "truncated or corrupt": GOOD[:-2],
+    "go tool pprof": SyntheticProfile(types=(("alloc", "bytes"),)).encode(),
+    "more than 1024 frames": SyntheticProfile().time(["f"] * 1025, 1).encode(),
+    "more than 2^63": SyntheticProfile().calls("a", "b", 2**62).calls("a", "c", 2**62).encode(),
+}
+
+
+@pytest.mark.parametrize("cause", FILES)
+def test_bad_file(ws, cause):
+    (ws.dir / "bad").write_bytes(FILES[cause])
+    for command in (["report"], ["flame"], ["merge", "-o", "sum"], ["diff", "bad"]):
+        message = refusal(ws, *command, "bad")
+        assert message.startswith("gmon2: bad: ") and cause in message
+    assert os.listdir(ws.dir) == ["bad"]
+
+
+def test_missing_file(ws):
+    assert "gmon2.pb: No such file or directory; 'gmon2 record" in refusal(ws, "report")
+    assert "Is a directory" in refusal(ws, "report", ".")
+
+
+def test_what_a_gmon_file_lacks(glibc_run):
+    assert "--exe PROG" in refusal(glibc_run, "report")
+    assert "no threads" in refusal(glibc_run, "report", "--exe", "prog", "--by", "thread")
+
+
+def test_files_that_cannot_be_summed(known):
+    write_gmon(known.dir / "time", {16: 1})
+    write_gmon(known.dir / "faults", {16: 1}, unit="page-faults")
+    write_gmon(known.dir / "narrow", {16: 1}, pointer="I")
+    merge = ["merge", "-o", "sum", "time"]
+    assert "cannot be summed" in refusal(known, *merge, "gmon2.pb")
+    assert "measures page-faults" in refusal(known, *merge, "faults")
+    assert "another architecture" in refusal(known, *merge, "narrow")
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["frobnicate", "record", "report --by colour", "report -n -1", "report --what", "merge a"]
+    + ["diff a", "diff --fail-above 1,5 a b", "export", "export --format xml"],
+)
+def test_wrong_words(ws, words):
+    assert "--help" in refusal(ws, *words.split(), status=2)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help(ws, command):
+    assert f"Usage:\n  gmon2 {command} " in gmon2(ws, command, "--help").stdout
+    assert f"\n  {command} " in gmon2(ws, "--help").stdout
+
+
+def test_output_that_cannot_be_written(known):
+    assert "No space left" in refusal(known, "export", "-f", "folded", "-o", "/dev/full")
+    assert "cannot write" in refusal(known, "flame", "-o", "nowhere/page.html")
+    assert "binary file" in on_terminal(known, "export", "--format", "gmon")
+
+
+def test_slow_work_shows_progress_on_a_terminal(known):
+    os.mkfifo(known.dir / "slow")
+
+    def feed_slowly():
+        with open(known.dir / "slow", "wb") as pipe:
+            time.sleep(0.6)
+            pipe.write(GOOD)
+
+    shown = on_terminal(known, "merge", "-o", "sum", "slow", "gmon2.pb", meanwhile=feed_slowly)
+    assert "reading files: 2 of 2" in shown and shown.endswith("\r\033[K")

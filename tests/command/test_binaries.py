@@ -1,0 +1,108 @@
+"""Binaries that are stripped, moved, rebuilt, or of another architecture."""
+
+import os
+import re
+
+import pytest
+from support.command import addresses, column, gmon2, refusal, report, write_gmon
+
+
+def rebuild(ws):
+    ws.build("command/callers.c", "-DEXTRA_CODE", libs=[])
+
+
+def split_debug_file(ws, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    ws.run("objcopy", "--only-keep-debug", "--compress-debug-sections", "prog", path)
+    ws.run("strip", "-p", "prog")
+
+
+def assert_has_names_and_lines(ws, **options):
+    rows = report(ws, "--exe", "prog", "--by", "line", **options)
+    assert rows["spin_ms"]["file"].endswith("load.h")
+    assert "(callers.c:" in gmon2(ws, "gprof", "-b", "-l", "prog", **options).stdout
+
+
+def test_debug_file_by_link(glibc_run):
+    split_debug_file(glibc_run, glibc_run.dir / "prog.debug")
+    glibc_run.run("objcopy", "-p", "--add-gnu-debuglink=prog.debug", "prog")
+    assert_has_names_and_lines(glibc_run)
+
+
+def test_debug_file_by_build_id(glibc_run):
+    build_id = re.search(r"Build ID: (\w+)", glibc_run.run("readelf", "-n", "prog").stdout)[1]
+    store = glibc_run.dir / "store"
+    split_debug_file(glibc_run, store / ".build-id" / build_id[:2] / f"{build_id[2:]}.debug")
+    assert_has_names_and_lines(glibc_run, env={"GMON2_DEBUG_DIR": str(store)})
+
+
+@pytest.mark.parametrize("command", [["report", "--exe", "prog"], ["gprof", "prog"]])
+def test_gmon_file_with_the_wrong_binary(glibc_run, command):
+    glibc_run.run("strip", "prog")
+    assert "prog is stripped" in refusal(glibc_run, *command)
+    rebuild(glibc_run)
+    assert "was rebuilt since the run" in refusal(glibc_run, *command)
+    (glibc_run.dir / "prog").write_text("#!/bin/sh\n")
+    assert "not an ELF program" in refusal(glibc_run, *command)
+    (glibc_run.dir / "prog").unlink()
+    assert "No such file" in refusal(glibc_run, *command)
+
+
+def test_a_newer_binary_that_fits_gets_a_warning(glibc_run):
+    os.utime(glibc_run.dir / "gmon.out", (0, 0))
+    assert "newer than the profile" in gmon2(glibc_run, "report", "--exe", "prog").stderr
+
+
+def test_the_runtimes_profile_needs_the_binary_that_ran(ws):
+    ws.build("command/callers.c")
+    ws.run("./prog", env={"GMON2_PROFILE": "run.pb"})
+    (ws.dir / "prog").rename(ws.dir / "kept")
+    assert "No such file" in refusal(ws, "report", "run.pb")
+    rebuild(ws)
+    assert "was rebuilt since the run" in refusal(ws, "report", "run.pb")
+    assert "was rebuilt since the run" in refusal(ws, "report", "--exe", "prog", "run.pb")
+    assert report(ws, "--exe", "kept", "run.pb")["leaf"]["calls"] == 1000
+
+
+def test_a_recorded_profile_outlives_its_binary(recorded):
+    rebuild(recorded)
+    assert report(recorded)["leaf"]["calls"] == 1000
+    assert "was rebuilt since the run" in gmon2(recorded, "report").stderr
+    assert "was rebuilt since the run" in refusal(recorded, "report", "--by", "line")
+
+
+def test_stripped_functions_are_not_charged_to_an_exported_neighbour(ws):
+    ws.build("command/callers.c", "-Wl,--export-dynamic-symbol=leaf", libs=[])
+    work = addresses(ws)["work"]
+    ws.run("strip", "prog")
+    gmon2(ws, "record", "./prog")
+    assert next(iter(report(ws))) == f"prog+{work:#x}"
+    assert "is stripped" in gmon2(ws, "report").stderr
+
+
+TARGETS = [
+    ("i686-linux-gnu", "I", "<"),
+    ("arm-linux-gnueabihf", "I", "<"),
+    ("s390x-linux-gnu", "Q", ">"),
+    ("sparc64-linux-gnu", "Q", ">"),
+]
+
+
+@pytest.mark.cross
+@pytest.mark.parametrize("target, pointer, order", TARGETS)
+def test_other_architectures(ws, target, pointer, order):
+    names = ["_start", "caller", "callee.part.0", "last"]
+    source = "".join(f".type {name},%function\n{name}: .skip 32\n" for name in names)
+    ws.run(f"{target}-as", "-o", "prog.o", input=f".text\n.globl _start\n{source}")
+    ws.run(f"{target}-ld", "-o", "prog", "prog.o")
+    at = addresses(ws)
+    arcs = [(at["caller"] + 8, at["callee.part.0"], 2**32 - 1)]
+    write_gmon(ws.dir / "one", {at["callee.part.0"] + 4: 1500}, arcs, pointer=pointer, order=order)
+    gmon2(ws, "merge", "-o", "gmon.out", "one", "one")
+    rows = report(ws, "--exe", "prog")
+    assert column(rows, "self") == {"callee.part.0": 3}
+    assert column(rows, "calls") == {"callee.part.0": 2**33 - 2}
+    for gprof in ("gprof", f"{target}-gprof"):
+        text = gmon2(ws, "gprof", "-b", "-p", "prog", env={"GPROF": gprof}).stdout
+        assert re.search(rf"3\.00 +{2**33 - 2} .* callee.part.0", text)
+    assert "-endian program" in refusal(ws, "report", "--exe", "/bin/sh")

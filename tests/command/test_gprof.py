@@ -1,0 +1,67 @@
+"""gmon2 gprof."""
+
+import pytest
+from support.command import addresses, gmon2, refusal, report, write_gmon
+from support.gprof import Report
+
+
+def gprof(ws, *arguments, **options):
+    return Report(gmon2(ws, "gprof", "-b", *arguments, **options).stdout)
+
+
+@pytest.mark.parametrize("options", ["", "-l", "-A -x", "-w 40 -qwork -e cheap", "-i", "--wid 50 -T"])
+def test_where_gprof_is_right_nothing_changes(glibc_run, options):
+    words = ["prog", *options.split(), "gmon.out"]
+    assert gmon2(glibc_run, "gprof", *words).stdout == glibc_run.run("gprof", *words).stdout
+
+
+def test_clones_and_openmp_regions_have_their_own_names(ws):
+    binary = ws.build("command/clones.c", "-fopenmp", "-fno-toplevel-reorder", libs=[])
+    before = binary.read_bytes()
+    ws.run("./prog")
+    assert ws.gprof(ours=False).calls["never_runs"] == 100
+    mended = gprof(ws, "prog")
+    assert mended.callers["scale.isra.0"] == {"main": 100}
+    assert mended.calls["main._omp_fn.0"] >= 1
+    assert "never_runs" not in mended.text
+    by_line = gprof(ws, "-l", "prog").text
+    assert "scale.isra.0 (clones.c:" in by_line and "never_runs" not in by_line
+    assert "scale" not in gprof(ws, "-a", "prog").text
+    assert binary.read_bytes() == before
+
+
+def test_files_of_different_rates_and_their_sum(glibc_run):
+    ws, at = glibc_run, addresses(glibc_run)
+    arcs = [(at["main"] + 8, at["leaf"], 1)]
+    write_gmon(ws.dir / "slow", {at["work"] + 4: 60000}, arcs, rate=100)
+    write_gmon(ws.dir / "fast", {at["work"] + 4: 60000}, arcs, rate=1000)
+    assert gprof(ws, "prog", "slow", "fast").seconds["work"] == 660
+    gprof(ws, "-s", "prog", "fast", "fast")
+    assert ws.gprof("prog", "gmon.sum").seconds["work"] == 120
+
+
+def test_one_call_graph_spans_program_and_library(ws):
+    library = ws.build("command/library.c", "-shared", "-fPIC", out="libpart.so", libs=[])
+    ws.build("command/uses_library.c", libs=[library])
+    gmon2(ws, "record", "./prog")
+    spanning = gprof(ws, "prog", "gmon2.pb")
+    assert spanning.callers["library_entry"] == {"main": 1}
+    assert spanning.callers["library_inner"] == {"library_entry": 40}
+    assert spanning.callers["callback"] == {"library_entry": 7}
+    assert spanning.seconds_with_children["main"] == pytest.approx(0.08, abs=0.03)
+    assert gprof(ws, "gmon2.pb").text == spanning.text
+    assert "library_entry (library.c:11 @" in gprof(ws, "-l", "gmon2.pb").text
+    assert "40 -> {" in gprof(ws, "-A", "gmon2.pb").text
+    assert "gmon2 merge" in refusal(ws, "gprof", "-s", "gmon2.pb")
+
+    assert report(ws)["library_inner"]["module"] == "libpart.so"
+    gmon2(ws, "export", "--format", "gmon", "--exe", library, "-o", "part.out")
+    assert +ws.gprof(library, "part.out").calls == {"library_inner": 40, "library_entry": 1}
+
+
+def test_gprofs_status_is_kept_and_no_file_is_left(glibc_run):
+    scratch = glibc_run.dir / "tmp"
+    scratch.mkdir()
+    gmon2(glibc_run, "gprof", "prog", env={"GPROF": "false", "TMPDIR": str(scratch)}, status=1)
+    assert not list(scratch.iterdir())
+    assert "set GPROF" in refusal(glibc_run, "gprof", "prog", env={"GPROF": "./absent"}, status=127)
