@@ -114,3 +114,9 @@ command_parts = static_library(
 )
 
 executable('gmon2', 'main.c', link_with: command_parts, dependencies: command_base, install: true)
+install_man('../man/gmon2.1')
+install_data(
+  'completion.bash',
+  rename: 'gmon2',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import random
 import time
 
 import pytest
@@ -88,3 +89,20 @@ def test_slow_work_shows_progress_on_a_terminal(known):
 
     shown = on_terminal(known, "merge", "-o", "sum", "slow", "gmon2.pb", meanwhile=feed_slowly)
     assert "reading files: 2 of 2" in shown and shown.endswith("\r\033[K")
+
+
+def test_damaged_profiles_crash_no_command(recorded):
+    """The readers have a fuzzer of their own; this is for what they let through."""
+    chance = random.Random(5)
+    intact = gzip.decompress((recorded.dir / "gmon2.pb").read_bytes())
+    # libc's debug file would make every run slow.
+    intact = intact.replace(b"/libc.so", b"/none.so")
+    commands = ["report --by line", "flame", "export -f callgrind", "export -f gmon", "gprof"]
+    statuses = set()
+    for _ in range(30):
+        damaged = bytearray(intact)
+        damaged[chance.randrange(len(damaged))] ^= 1 << chance.randrange(7)
+        (recorded.dir / "damaged").write_bytes(damaged)
+        for command in commands:
+            statuses.add(gmon2(recorded, *command.split(), "damaged", status=None, text=False).returncode)
+    assert statuses == {0, 1}

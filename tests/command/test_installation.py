@@ -1,0 +1,44 @@
+"""What is installed beside the command, and building without it."""
+
+import json
+import re
+
+import pytest
+from support.command import gmon2
+from support.paths import PREFIX, ROOT
+
+COMMANDS = ["record", "report", "merge", "diff", "export", "flame"]
+
+
+def complete(ws, *words):
+    script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _gmon2; echo "${COMPREPLY[@]}"'
+    completion = PREFIX / "share/bash-completion/completions/gmon2"
+    return ws.run("bash", "-c", script, completion, PREFIX / "bin/gmon2", *words).stdout.split()
+
+
+def test_completion(ws):
+    assert complete(ws, "re") == ["record", "report"]
+    assert complete(ws, "report", "--call") == ["--callers", "--callees"]
+    assert complete(ws, "report", "--by", "m") == ["module"]
+    assert complete(ws, "report", "--by", "=", "m") == ["module"]
+    assert complete(ws, "export", "--format", "f") == ["folded"]
+    assert "printf" in complete(ws, "record", "-o", "out.pb", "--", "print")
+    assert complete(ws, "record", "ls", "--no") == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_manual_has_every_option(ws, command):
+    page = ws.run("man", "--warnings", "-l", PREFIX / "share/man/man1/gmon2.1", env={"MANWIDTH": "500"})
+    assert page.stderr == ""
+    options = set(re.findall(r"--[a-z-]+", gmon2(ws, command, "--help").stdout))
+    for text in (page.stdout, (ROOT / "docs/command.md").read_text()):
+        assert options <= set(re.findall(r"--[a-z-]+", text))
+
+
+def test_without_libbfd_the_runtime_is_built_alone(ws):
+    (ws.dir / "bfd.h").write_text("#error as if libbfd were not installed\n")
+    setup = ["meson", "setup", ROOT, f"-Dc_args=-I{ws.dir}"]
+    ws.run(*setup, "alone")
+    installed = " ".join(json.loads(ws.run("meson", "introspect", "--installed", "alone").stdout).values())
+    assert "libgmon2.so" in installed and "bin/gmon2" not in installed
+    assert "bfd.h" in ws.run(*setup, "insisting", "-Dcommand=enabled", status=1).stdout
