@@ -37,8 +37,8 @@ def test_the_manual_has_every_option(ws, command):
 
 def test_without_libbfd_the_runtime_is_built_alone(ws):
     (ws.dir / "bfd.h").write_text("#error as if libbfd were not installed\n")
-    setup = ["meson", "setup", ROOT, f"-Dc_args=-I{ws.dir}"]
-    ws.run(*setup, "alone")
+    setup = ["meson", "setup", f"-Dc_args=-I{ws.dir}"]
+    ws.run(*setup, "alone", ROOT)
     installed = " ".join(json.loads(ws.run("meson", "introspect", "--installed", "alone").stdout).values())
     assert "libgmon2.so" in installed and "bin/gmon2" not in installed
-    assert "bfd.h" in ws.run(*setup, "insisting", "-Dcommand=enabled", status=1).stdout
+    assert "bfd.h" in ws.run(*setup, "-Dcommand=enabled", "insisting", ROOT, status=1).stdout

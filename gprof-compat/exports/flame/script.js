@@ -2,7 +2,7 @@
 // Names come from the profiled program, so they reach the page through textContent alone.
 
 const ROW_PIXELS = 20, NARROWEST_FRAME_PIXELS = 1, NARROWEST_LABEL_PIXELS = 24;
-const TABLE_ROWS = 25;
+const CHARACTER_PIXELS = 7, TABLE_ROWS = 25;
 const LIBRARY_HUES = [205, 140, 178, 232, 85, 52];
 
 const byId = (id) => document.getElementById(id);
@@ -104,8 +104,17 @@ function rebuild() {
   search();
 }
 
+// Outer namespaces give way first: the end of a C++ name says the most.
+function fitLabel(label, pixels) {
+  if (pixels < NARROWEST_LABEL_PIXELS) return "";
+  const outerScope = /^(\(anonymous namespace\)|\w+(<>)?)::/;
+  while (label.length * CHARACTER_PIXELS > pixels && outerScope.test(label))
+    label = label.replace(outerScope, "");
+  return label;
+}
+
 function makeFrame(node, left, share, pixels) {
-  const frame = element("button", share * pixels < NARROWEST_LABEL_PIXELS ? "" : node.entry.label);
+  const frame = element("button", fitLabel(node.entry.label, share * pixels));
   frame.className = "frame";
   frame.classList.toggle("match", Boolean(node.entry.matches));
   frame.classList.toggle("ancestor", node.depth < view.zoom.depth);
