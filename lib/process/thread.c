@@ -61,7 +61,7 @@ static void watch(struct thread *thread)
 }
 
 /* With signals blocked. Takes the mask from before that, and returns the one to go on with. */
-static signal_set attach(struct thread *thread, signal_set mask)
+static signal_set attach(struct thread *thread, enum thread_age age, signal_set mask)
 {
     pid_t thread_id = kernel_thread_id();
     recorder_attach(&thread->recorder, thread_id);
@@ -69,7 +69,7 @@ static signal_set attach(struct thread *thread, signal_set mask)
     signal_stack_offer(pool_signal_stack_of(thread));
     /* Either this sees the start, or threads_start_sampling sees the ID. */
     if (runtime_state >= RUNTIME_RUNNING)
-        sampler_start(&thread->sampler);
+        sampler_start(&thread->sampler, age);
     return carrier_take_seat(&thread->seat, thread_id, mask);
 }
 
@@ -85,7 +85,7 @@ static void *thread_main(void *closure)
         this_recorder->thread_creator = thread->recorder.thread_creator;
         watch(thread);
     } else {
-        mask = attach(thread, mask);
+        mask = attach(thread, THREAD_IS_NEW, mask);
         if (!has_ending_key || pthread_setspecific(ending_key, thread) != 0)
             watch(thread);
     }
@@ -127,10 +127,11 @@ bool thread_adopt(void)
     signal_set mask = signals_block_all();
     struct thread *thread = this_recorder ? NULL : take_thread();
     if (thread) {
-        mask = attach(thread, mask);
+        mask = attach(thread, THREAD_HAS_RUN, mask);
         /* Not through ending_key: pthread_setspecific may call malloc, and this may be within it.
-         */
-        watch(thread);
+         * The main thread's ID lasts as long as the process. */
+        if (thread->recorder.thread_id != owner_process)
+            watch(thread);
     }
     signals_restore(mask);
     return this_recorder != NULL;
@@ -141,7 +142,7 @@ void threads_start_sampling(void)
     for (struct recorder *recorder = all_recorders; recorder; recorder = recorder->next) {
         pid_t thread_id = __atomic_load_n(&recorder->thread_id, __ATOMIC_SEQ_CST);
         if (recorder == this_recorder)
-            sampler_start(&this_thread()->sampler);
+            sampler_start(&this_thread()->sampler, THREAD_HAS_RUN);
         else if (thread_id)
             sampler_invite(thread_id);
     }
@@ -154,5 +155,5 @@ void threads_after_fork(void)
         return;
     sampler_forget_sources(&this_thread()->sampler);
     if (runtime_state >= RUNTIME_RUNNING)
-        sampler_start(&this_thread()->sampler);
+        sampler_start(&this_thread()->sampler, THREAD_IS_NEW);
 }

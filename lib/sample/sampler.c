@@ -39,8 +39,6 @@ static bool may_try_perf(void)
 
 static int start_perf(struct sampler_sources *sources, uint64_t period, bool only_once)
 {
-    if (!may_try_perf())
-        return -EPERM;
     int error = perf_start(&sources->perf, settings.event, period, only_once, settings.signal);
     if (error == -EACCES || error == -ENOSYS)
         perf_is_refused = true;
@@ -52,6 +50,8 @@ static int start_perf(struct sampler_sources *sources, uint64_t period, bool onl
  * fair share. An event cannot change its period without a descriptor, so that takes two events. */
 static int start_perf_at_random_phase(struct sampler_sources *sources)
 {
+    if (!may_try_perf())
+        return -EPERM;
     uint64_t random = random_number();
     sources->perf_period = random_period(random);
     sources->user_time_waited = 0;
@@ -71,7 +71,8 @@ static void settle_on_period(struct sampler_sources *sources)
     struct perf_event first = sources->perf;
     sources->perf.page = NULL;
     /* The old event goes last: the kernel is slow to open one when it has none. */
-    start_perf(sources, sources->perf_period, false);
+    if (may_try_perf())
+        start_perf(sources, sources->perf_period, false);
     perf_stop(&first);
     account_own_time(began);
 }
@@ -87,7 +88,7 @@ void sampling_prepare(void)
     if (samples_time() || settings.sampler == SAMPLER_OFF)
         return;
     struct sampler_sources trial = {0};
-    int error = start_perf(&trial, INT32_MAX, false);
+    int error = may_try_perf() ? start_perf(&trial, INT32_MAX, false) : -EPERM;
     perf_stop(&trial.perf);
     if (!error)
         return;
@@ -109,16 +110,16 @@ static void report_unsampled_thread(int error)
             ": ", error_text(error), "; calls are still counted");
 }
 
-void sampler_resume(struct sampler *sampler)
+static void start_sources(struct sampler_sources *sources, enum thread_age age)
 {
-    struct sampler_sources *sources = &sampler->sources;
     sources->started = true;
     if (!sampling_needs_signal())
         return;
     sources->timer = timer_start(this_recorder->thread_id, settings.signal, TIMER_EVERY_TICK);
     sources->has_timer = sources->timer >= 0;
     sources->has_ticked = false;
-    sources->charged = ticked_time_now();
+    if (age == THREAD_HAS_RUN)
+        sources->charged = ticked_time_now();
 
     /* Where a timer cannot queue its signal, perf's would turn into a deadly SIGIO. */
     int error = sources->timer;
@@ -128,11 +129,16 @@ void sampler_resume(struct sampler *sampler)
         report_unsampled_thread(samples_time() ? sources->timer : error);
 }
 
-void sampler_start(struct sampler *sampler)
+void sampler_resume(struct sampler *sampler)
+{
+    start_sources(&sampler->sources, THREAD_HAS_RUN);
+}
+
+void sampler_start(struct sampler *sampler, enum thread_age age)
 {
     if (sampler->sources.started)
         return;
-    sampler_resume(sampler);
+    start_sources(&sampler->sources, age);
     if (sampler->sources.perf.page)
         atomic_fetch_add(&record_totals.threads_on_perf, 1);
     else if (sampler->sources.has_timer && settings.sampler != SAMPLER_OFF)
@@ -255,7 +261,7 @@ bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const v
     } else if (timer_sent(info, TIMER_ONCE)) {
         timer_stop(info->si_timerid);
         if (sampler)
-            sampler_start(sampler);
+            sampler_start(sampler, THREAD_HAS_RUN);
     } else if (sampler && perf_sent(&sampler->sources.perf, info)) {
         *elapsed = take_perf_sample(sampler, context);
     } else {

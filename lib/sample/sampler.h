@@ -32,8 +32,11 @@ void sampling_prepare(void);
 
 bool sampling_needs_signal(void);
 
+/* A new thread's clocks are known to stand at zero. */
+enum thread_age { THREAD_IS_NEW, THREAD_HAS_RUN };
+
 /* For the calling thread, whose recorder is attached. */
-void sampler_start(struct sampler *sampler);
+void sampler_start(struct sampler *sampler, enum thread_age age);
 
 /* By the thread itself, or by another once it has gone. */
 void sampler_stop(struct sampler *sampler);
