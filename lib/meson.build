@@ -121,7 +121,7 @@ gmon2_shared = shared_library(
   c_args: runtime_flags,
   include_directories: runtime_includes,
   gnu_symbol_visibility: 'hidden',
-  link_args: ['-Wl,-z,now,-z,nodelete,-Bsymbolic'],
+  link_args: ['-Wl,-z,now,-z,nodelete,-Bsymbolic-functions'],
   version: meson.project_version(),
   install: true,
 )

@@ -33,14 +33,14 @@ static OUT_OF_LINE void act_for_program(int number, siginfo_t *info, void *conte
     if (action_has_handler(&action)) {
         errno = saved_errno;
         deliver_to_handler(&action, number, info, context);
-        /* abort goes on to kill the process behind our back. */
-        if (is_from_abort(number, info))
-            ending_dump(NULL);
     } else if (action.sa_handler == SIG_DFL && number != settings.dump_signal &&
                signal_is_deadly(number)) {
         ending_by_signal();
         deliver_death(number, info, context);
     }
+    /* abort goes on to kill the process behind our back. */
+    if (action.sa_handler != SIG_DFL && is_from_abort(number, info))
+        ending_dump(NULL);
 }
 
 void dispatch_signal(int number, siginfo_t *info, void *context)

@@ -1,14 +1,16 @@
 #include "actions.h"
 
 #include "carrier.h"
+#include "os/environment.h"
 #include "os/libc.h"
 #include "os/lock.h"
 #include "os/process.h"
+#include "os/text.h"
 
 static struct lock lock;
 static signal_handler *own_handler;
 static bool catches_endings;
-static int dump_signal;
+static int dump_signal, valgrinds_signal;
 
 /* Valid while the real action is still the one derived from it: libc itself and raw system calls
  * change actions unseen. */
@@ -31,13 +33,11 @@ static bool needs_own_handler(int number, const struct sigaction *action)
 {
     if (number == carrier_signal || number == dump_signal)
         return true;
-    /* valgrind keeps the highest signal for itself, and complains of a handler. */
-    if (!catches_endings || !signal_is_deadly(number) || number == HIGHEST_SIGNAL)
+    if (!catches_endings || !signal_is_deadly(number) || number == valgrinds_signal)
         return false;
-    /* After these two kinds of handler, the action may become the default unseen. */
-    if (action_has_handler(action))
-        return (action->sa_flags & SA_RESETHAND) || number == SIGABRT;
-    return action->sa_handler == SIG_DFL;
+    /* abort and SA_RESETHAND both make the action the default unseen. */
+    return action->sa_handler == SIG_DFL || number == SIGABRT ||
+           (action_has_handler(action) && (action->sa_flags & SA_RESETHAND));
 }
 
 /* The program's handlers are sampled too. But a second frame might not fit on its signal stack,
@@ -99,6 +99,11 @@ void actions_share_carrier(signal_handler *handler)
 {
     lock_take(&lock);
     own_handler = handler;
+    /* valgrind keeps the highest signal for itself, and complains of a handler. */
+    const char *preloaded = environment_value("LD_PRELOAD");
+    for (; preloaded && *preloaded; preloaded++)
+        if (after_prefix(preloaded, "/vgpreload_core"))
+            valgrinds_signal = HIGHEST_SIGNAL;
     if (carrier_signal)
         derive_again(carrier_signal);
     lock_release(&lock);
@@ -172,13 +177,17 @@ bool actions_program_handles(int number)
 
 void actions_reveal_ignored(bool reveal)
 {
-    const int shared[] = {carrier_signal, dump_signal};
-    for (size_t i = 0; i < sizeof shared / sizeof *shared; i++) {
-        const struct sigaction *action = &believed[shared[i]];
-        if (action->sa_handler == SIG_IGN && reveal)
-            libc_sigaction(shared[i], action, NULL);
-        else if (action->sa_handler == SIG_IGN)
-            install(shared[i], action);
+    for (int number = 1; number <= HIGHEST_SIGNAL; number++) {
+        struct sigaction action;
+        /* A vfork child's own changes are not in the table. */
+        if (believed[number].sa_handler != SIG_IGN ||
+            !needs_own_handler(number, &believed[number]) || read_action(number, &action) ||
+            action.sa_handler != SIG_IGN)
+            continue;
+        if (reveal)
+            libc_sigaction(number, &action, NULL);
+        else
+            install(number, &action);
     }
 }
 

@@ -102,7 +102,7 @@ static void produce(struct replacement *file, struct sink *out, const struct sin
 }
 
 /* The same for every spelling of a path, and different after a chdir. */
-static uint64_t place_of(const char *path)
+static int find_place(const char *path, uint64_t *place)
 {
     static char buffer[PATH_MAX];
     const char *name = base_name(path);
@@ -110,7 +110,9 @@ static uint64_t place_of(const char *path)
     text_add_span(&directory, path, name - path);
     text_add(&directory, ".");
     struct file_status status;
-    return file_status_at(buffer, &status) ? 0 : hash_bytes(status.identity, name, strlen(name));
+    int error = file_status_at(buffer, &status);
+    *place = hash_bytes(status.identity, name, strlen(name));
+    return error;
 }
 
 static struct contribution *find_contribution(uint64_t place)
@@ -146,7 +148,10 @@ int gmon_file_write(struct replacement *file, enum gmon_file_use use,
 
     struct contribution *contribution = NULL;
     if (use == GMON_FILE_OF_RUN || (job.file.is_shared && contributions)) {
-        uint64_t place = place_of(file->path);
+        uint64_t place;
+        int error = find_place(file->path, &place);
+        if (error)
+            return error;
         job.earlier = contribution = find_contribution(place);
         if (use == GMON_FILE_OF_RUN && !contribution && !(contribution = add_contribution(place)))
             return -ENOMEM;
