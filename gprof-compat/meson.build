@@ -1,5 +1,5 @@
 fs = import('fs')
-wanted = get_option('command')
+wanted = get_option('command').disable_auto_if(meson.is_subproject())
 
 # bfd.h insists on a package name.
 command_arguments = ['-DPACKAGE="gmon2"', '-DPACKAGE_VERSION="@0@"'.format(meson.project_version())]

@@ -71,8 +71,10 @@ runtime_sources = files(
 # The runtime must never call itself, nor anything that the program or a sanitizer can replace.
 runtime_flags = arch_flags + cc.get_supported_arguments(
   '-fno-builtin',
+  '-fno-instrument-functions',
   '-fno-lto',
   '-fno-plt',
+  '-fno-profile',
   '-fno-sanitize=all',
   '-fno-stack-protector',
   '-fasynchronous-unwind-tables',
@@ -127,5 +129,3 @@ gmon2_shared = shared_library(
 )
 
 install_headers('../include/gmon2.h')
-
-import('pkgconfig').generate(gmon2_shared, description: 'The runtime behind -pg, for threaded programs')

@@ -1,4 +1,4 @@
-check = dependency('check', required: get_option('tests'))
+check = dependency('check', required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if not check.found()
   subdir_done()
 endif

@@ -1,0 +1,4 @@
+/* Calls a hook only if the compiler has put one in. */
+void canary(void)
+{
+}

@@ -1,0 +1,16 @@
+# A runtime compiled with -pg would call itself without end. gcc can take that flag back and clang
+# cannot. No configure check sees a parent project's global flags, so the build itself must look.
+custom_target(
+  input: [static_library('canary', 'canary.c', c_args: runtime_flags), 'refuse.ld'],
+  output: 'canary.o',
+  command: [
+    cc.cmd_array(),
+    '-r',
+    '-nostdlib',
+    '-fuse-ld=bfd',
+    '-Wl,--wrap=mcount,--wrap=_mcount,--wrap=__fentry__,-T,@INPUT1@,--whole-archive,@INPUT0@',
+    '-o',
+    '@OUTPUT@',
+  ],
+  build_by_default: true,
+)
