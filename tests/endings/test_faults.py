@@ -17,7 +17,7 @@ STATUS = {"plain_run": 3, "thread_and_dump": 3, "fork_and_failed_exec": 3, "cras
 # These cannot fail, or are made only on the program's behalf.
 NEVER_FAILED = {
     *"exit exit_group rt_sigreturn getpid gettid getppid getuid geteuid getgid getegid".split(),
-    *"execve clone clone3 wait4 rseq set_robust_list".split(),
+    *"execve clone clone3 wait4 futex rseq set_robust_list".split(),
 }
 ERRORS = {"mmap": "ENOMEM", "mprotect": "ENOMEM", "timer_create": "EAGAIN", "openat": "EMFILE"}
 

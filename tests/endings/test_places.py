@@ -134,7 +134,7 @@ def test_symlink_is_not_followed(ws, target_exists):
     if target_exists:
         target.write_text("precious")
     (ws.dir / "gmon.out").symlink_to(target)
-    play_with_spare(ws, "stays", cause="Too many levels of symbolic links")
+    play_with_spare(ws, "stays", cause="it is a symbolic link")
     assert (ws.dir / "gmon.out").readlink() == target
     assert target.read_text() == "precious" if target_exists else not target.exists()
 

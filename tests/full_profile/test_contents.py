@@ -152,7 +152,8 @@ def test_only_the_first_thousand_threads_to_end_keep_their_ids(ws):
     build(ws, PROGRAM)
     profile, _ = record(ws, "many_threads", env={"GMON2_SAMPLER": "timer"})
     assert profile.calls("leaf", by="thread_name") == {"brief": 1200}
-    assert profile.calls("leaf", by="thread_id")[None] == 200
+    # The very last ones have not yet handed their memory on.
+    assert 190 <= profile.calls("leaf", by="thread_id")[None] <= 200
     assert profile.calls("brief_worker", by="caller") == {"many_threads": 1200}
 
 

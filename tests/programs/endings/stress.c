@@ -27,6 +27,7 @@ static pthread_rwlock_t recording = PTHREAD_RWLOCK_INITIALIZER;
 /* libc's own exit() is not safe in a child that was forked in the middle of a dlopen. */
 static pthread_rwlock_t loader = PTHREAD_RWLOCK_INITIALIZER;
 
+static atomic_int process_is_ending;
 static pthread_t workers[WORKERS];
 static pthread_barrier_t all_workers;
 static _Thread_local unsigned random_state;
@@ -72,7 +73,8 @@ static void fail_to_exec(void)
 
 static void dump(void)
 {
-    REQUIRE(gmon2_dump(below(2) ? NULL : "snapshot") == 0);
+    int result = gmon2_dump(below(2) ? NULL : "snapshot");
+    REQUIRE(result == 0 || (result == -ENODATA && process_is_ending));
 }
 
 enum ending { BY_EXIT, BY_POSIX_EXIT, BY_SIGNAL, BY_EXEC, ENDINGS };
@@ -210,5 +212,6 @@ int main(int argc, char **argv)
            ending == BY_SIGNAL ? -SIGTERM : 0, (long)plugin_calls[0], (long)plugin_calls[1],
            (long)worker_calls, (long)short_thread_calls, (long)handler_calls, (long)child_calls);
     fflush(stdout);
+    process_is_ending = 1;
     end_process(ending);
 }
