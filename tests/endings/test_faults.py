@@ -8,7 +8,7 @@ from itertools import groupby
 
 import pytest
 from endings.harness import UNPROFILED, both_links, build, calls, play, written
-from support.pprof_file import PprofFile
+from full_profile.pprof_reader import PprofFile
 
 PROGRAM = "endings/faults.c"
 OLD = b"the profile of an earlier run"

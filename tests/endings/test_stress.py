@@ -5,7 +5,7 @@ import os
 
 import pytest
 from endings.harness import build, build_plugin, calls, play
-from support.pprof_file import PprofFile
+from full_profile.pprof_reader import PprofFile
 
 
 def settings(seed):

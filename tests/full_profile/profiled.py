@@ -1,7 +1,7 @@
 """Runs a scenario with GMON2_PROFILE set."""
 
 from endings.harness import play
-from support.pprof_file import PprofFile
+from full_profile.pprof_reader import PprofFile
 
 
 def record(ws, *scenario, env=None, **options):

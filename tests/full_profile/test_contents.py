@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 from endings.harness import about, both_samplers, build, build_plugin, play
+from full_profile.pprof_reader import Module, PprofFile
 from full_profile.profiled import record
 from support.paths import ROOT
-from support.pprof_file import Module, PprofFile
 
 PROGRAM = "full_profile/stacks.c"
 DEPTH_LIMIT = 128

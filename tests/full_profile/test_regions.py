@@ -2,8 +2,8 @@
 
 import pytest
 from endings.harness import about, both_links, both_samplers, build, calls, play, written
+from full_profile.pprof_reader import PprofFile
 from full_profile.profiled import record
-from support.pprof_file import PprofFile
 
 PROGRAM = "full_profile/regions.c"
 

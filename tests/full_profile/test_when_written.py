@@ -4,8 +4,8 @@ import signal
 
 import pytest
 from endings.harness import both_links, build, calls, play, start, written
+from full_profile.pprof_reader import PprofFile
 from full_profile.profiled import record
-from support.pprof_file import PprofFile
 
 PROGRAM = "full_profile/stacks.c"
 ASKED = {"GMON2_PROFILE": "full.pb"}

@@ -16,7 +16,7 @@ DISTINCT void *allocate_and_spin(void *unused)
         leaf();
         free(block);
     }
-    spin_ms(60);
+    burn_ms(60);
     return unused;
 }
 

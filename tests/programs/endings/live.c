@@ -59,12 +59,12 @@ static void *span_both_phases(void *unused)
 
 DISTINCT void spin_early(void)
 {
-    spin_ms(80);
+    burn_ms(80);
 }
 
 DISTINCT void spin_late(void)
 {
-    spin_ms(80);
+    burn_ms(80);
 }
 
 SCENARIO(resets_between_phases)
@@ -200,8 +200,10 @@ SCENARIO(sleeps_and_is_killed)
 
 static void *tick_every_10_ms(void *unused)
 {
-    for (int i = 0; i < 35; i++) {
-        spin_ms(10);
+    /* The interval is counted in ticks, whichever source takes the samples. */
+    for (long deadline = 10; deadline <= 350; deadline += 10) {
+        while (ticked_ms() < deadline)
+            ;
         late();
     }
     raise(SIGKILL);

@@ -1,5 +1,5 @@
 /* A library. Each build gives LEAF its own name, and all have the same layout. */
-#include "load.h"
+#include "burn.h"
 
 #ifndef LEAF
 #define LEAF plugin_leaf
@@ -15,7 +15,7 @@ void plugin_call(long times)
 
 void plugin_spin(long milliseconds)
 {
-    spin_ms((double)milliseconds);
+    burn_ms(milliseconds);
 }
 
 __attribute__((destructor)) static void unload(void)

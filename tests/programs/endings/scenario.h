@@ -2,7 +2,7 @@
 #ifndef SCENARIO_H
 #define SCENARIO_H
 
-#include "load.h"
+#include "burn.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -34,11 +34,11 @@ SCENARIO(nested)
 
 SCENARIO(timed)
 {
-    spin_ms(50);
+    burn_ms(50);
     gmon2_region_begin("parse");
-    spin_ms(100);
+    burn_ms(100);
     gmon2_region_begin("lex");
-    spin_ms(150);
+    burn_ms(150);
     gmon2_region_end();
     gmon2_region_end();
 }

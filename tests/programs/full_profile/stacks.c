@@ -9,7 +9,7 @@ EMPTY_FUNCTION(leaf)
 DISTINCT void work(long milliseconds)
 {
     if (milliseconds)
-        spin_ms((double)milliseconds);
+        burn_ms(milliseconds);
 }
 
 DISTINCT void cheap(void)
