@@ -40,24 +40,6 @@ static inline size_t arch_context_offset(unsigned number)
     return offsetof(ucontext_t, uc_mcontext.gregs) + slots[number] * sizeof(greg_t);
 }
 
-/* Stores the PC, the SP and the registers that a call preserves. Returns a bit for each. */
-static inline __attribute__((always_inline)) uint64_t arch_capture_registers(uintptr_t *values)
-{
-    __asm__ volatile("movq %%rbx, 3*8(%0)\n\t"
-                     "movq %%rbp, 6*8(%0)\n\t"
-                     "movq %%rsp, 7*8(%0)\n\t"
-                     "movq %%r12, 12*8(%0)\n\t"
-                     "movq %%r13, 13*8(%0)\n\t"
-                     "movq %%r14, 14*8(%0)\n\t"
-                     "movq %%r15, 15*8(%0)\n\t"
-                     "leaq 0(%%rip), %%rax\n\t"
-                     "movq %%rax, 16*8(%0)"
-                     :
-                     : "D"(values)
-                     : "rax", "memory");
-    return 1 << 3 | 1 << 6 | 1 << 7 | 0x1f << 12;
-}
-
 /* A return address without its pointer authentication code. */
 static inline uintptr_t arch_strip_return_address(uintptr_t address)
 {
@@ -82,6 +64,9 @@ static inline bool x86_code_is(const uint8_t *code, const char *bytes)
 #define X86_PUSH_R11 "\x41\x53"
 #define X86_SIGRETURN_TO_RAX "\x48\xc7\xc0\x0f"
 #define X86_SYSCALL "\x0f\x05"
+#define X86_TEST_RAX_JUMP_IF_LESS "\x48\x85\xc0\x7c"
+#define X86_RETURN_UNLESS_ZERO "\x74\x01\xc3"
+#define X86_RBX_TO_RSP_TOP_TO_RDI "\x48\x89\xdc\x48\x8b\x3c\x24"
 
 static inline const uint8_t *x86_skip_bnd(const uint8_t *code)
 {
@@ -111,6 +96,22 @@ static inline int arch_plt_pushed(const uint8_t *code)
 static inline int arch_sigreturn_context(const uint8_t *code)
 {
     return x86_code_is(code, X86_SIGRETURN_TO_RAX) && x86_code_is(code + 7, X86_SYSCALL) ? 0 : -1;
+}
+
+/* A port may leave out this and the two places below, which glibc's unwind data does not cover. */
+#define ARCH_KNOWS_GLIBC_GAPS 1
+
+/* Whether `code` follows the system call of clone, where the kernel's time for it is sampled. */
+static inline bool arch_is_after_clone(const uint8_t *code)
+{
+    return x86_code_is(code - 2, X86_SYSCALL X86_TEST_RAX_JUMP_IF_LESS) &&
+           x86_code_is(code + 5, X86_RETURN_UNLESS_ZERO);
+}
+
+/* Whether `code` is where a function given to makecontext returns to. */
+static inline bool arch_is_fiber_end(const uint8_t *code)
+{
+    return x86_code_is(code + (x86_code_is(code, X86_ENDBR) ? 4 : 0), X86_RBX_TO_RSP_TOP_TO_RDI);
 }
 
 #endif

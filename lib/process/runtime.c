@@ -51,7 +51,7 @@ static void prepare(void)
     modules_prepare();
     run_begin();
     arch_prepare();
-    unwind_prepare(wants_full_profile());
+    unwind_prepare();
     fork_prepare();
     threads_prepare();
 

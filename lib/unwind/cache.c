@@ -1,48 +1,54 @@
 #include "cache.h"
 
+#include "modules.h"
 #include "unwind.h"
 
 #include <stdatomic.h>
 
-enum { SET_BITS = 9, WAYS = 4 };
+enum { FEWEST_SETS = 8, MOST_SETS = 512, WAYS = 4 };
 
 struct tag {
     atomic_uint sequence; /* odd during a write */
-    atomic_uint generation;
+    atomic_uint stamp;
     atomic_uintptr_t address;
 };
 
 static struct set {
     _Alignas(64) struct tag tags[WAYS];
     struct frame_rules rules[WAYS];
-} sets[1 << SET_BITS];
+} sets[MOST_SETS];
 
-static atomic_uint current_generation = 1; /* an unused slot has 0 */
+/* Only the first sets are used, and more as they fill, so that a small program touches few pages.
+ * An entry that growth leaves in the wrong set is merely not found. */
+static atomic_uint sets_in_use = FEWEST_SETS, stores;
+
+static atomic_uint unloads;
 
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 
-uint32_t rules_cache_generation(void)
+/* Never 0, which an unused slot has. */
+uint32_t rules_cache_stamp(uintptr_t address)
 {
-    return atomic_load(&current_generation);
+    return (module_fingerprint(address) + atomic_load(&unloads)) << 1 | 1;
 }
 
 void unwind_forget_code(void)
 {
-    atomic_fetch_add(&current_generation, 1);
+    atomic_fetch_add(&unloads, 1);
 }
 
 static struct set *set_of(uintptr_t address)
 {
-    return &sets[(uint32_t)address * 0x9e3779b1U >> (32 - SET_BITS)];
+    return &sets[(uint32_t)address * 0x9e3779b1U >> 20 & (PEEK(sets_in_use) - 1)];
 }
 
-bool rules_cache_find(uint32_t generation, uintptr_t address, struct frame_rules *rules)
+bool rules_cache_find(uint32_t stamp, uintptr_t address, struct frame_rules *rules)
 {
     struct set *set = set_of(address);
     for (unsigned way = 0; way < WAYS; way++) {
         struct tag *tag = &set->tags[way];
         unsigned sequence = atomic_load_explicit(&tag->sequence, memory_order_acquire);
-        if (PEEK(tag->address) != address || PEEK(tag->generation) != generation || sequence & 1)
+        if (PEEK(tag->address) != address || PEEK(tag->stamp) != stamp || sequence & 1)
             continue;
         frame_rules_copy(rules, &set->rules[way]);
         atomic_thread_fence(memory_order_acquire);
@@ -51,22 +57,27 @@ bool rules_cache_find(uint32_t generation, uintptr_t address, struct frame_rules
     return false;
 }
 
-/* A stale slot, or else each in turn. */
-static unsigned way_to_replace(struct set *set, uint32_t generation)
+static void grow_if_full(void)
+{
+    unsigned count = PEEK(sets_in_use);
+    if (count < MOST_SETS && atomic_fetch_add(&stores, 1) >= count * WAYS)
+        atomic_compare_exchange_strong(&sets_in_use, &count, 2 * count);
+}
+
+/* Each in turn. */
+static unsigned way_to_replace(struct set *set)
 {
     unsigned writes = 0;
-    for (unsigned way = 0; way < WAYS; way++) {
-        if (PEEK(set->tags[way].generation) != generation)
-            return way;
+    for (unsigned way = 0; way < WAYS; way++)
         writes += PEEK(set->tags[way].sequence) / 2;
-    }
     return writes % WAYS;
 }
 
-void rules_cache_store(uint32_t generation, uintptr_t address, const struct frame_rules *rules)
+void rules_cache_store(uint32_t stamp, uintptr_t address, const struct frame_rules *rules)
 {
+    grow_if_full();
     struct set *set = set_of(address);
-    unsigned first = way_to_replace(set, generation);
+    unsigned first = way_to_replace(set);
     /* A slot stays busy for ever in the child of a fork that caught its writer, so try the rest. */
     for (unsigned i = 0; i < WAYS; i++) {
         unsigned way = (first + i) % WAYS;
@@ -76,7 +87,7 @@ void rules_cache_store(uint32_t generation, uintptr_t address, const struct fram
             continue;
         atomic_thread_fence(memory_order_release);
         atomic_store_explicit(&tag->address, address, memory_order_relaxed);
-        atomic_store_explicit(&tag->generation, generation, memory_order_relaxed);
+        atomic_store_explicit(&tag->stamp, stamp, memory_order_relaxed);
         frame_rules_copy(&set->rules[way], rules);
         atomic_store_explicit(&tag->sequence, sequence + 2, memory_order_release);
         return;

@@ -4,10 +4,11 @@
 
 #include "rules.h"
 
-/* Changes when code is unloaded. Ask before decoding, so that stale rules are stored as stale. */
-uint32_t rules_cache_generation(void);
+/* Changes when other code may have come to the address. Ask before decoding, so that stale rules
+ * are stored as stale. */
+uint32_t rules_cache_stamp(uintptr_t address);
 
-bool rules_cache_find(uint32_t generation, uintptr_t address, struct frame_rules *rules);
-void rules_cache_store(uint32_t generation, uintptr_t address, const struct frame_rules *rules);
+bool rules_cache_find(uint32_t stamp, uintptr_t address, struct frame_rules *rules);
+void rules_cache_store(uint32_t stamp, uintptr_t address, const struct frame_rules *rules);
 
 #endif

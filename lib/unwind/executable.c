@@ -1,5 +1,6 @@
 #include "executable.h"
 
+#include "os/loader.h"
 #include "sections.h"
 #include "unwind.h"
 
@@ -7,7 +8,7 @@
 #include <stdatomic.h>
 #include <sys/auxv.h>
 
-enum { SLICES = 8192 };
+enum { SLICES = 8192, SMALLEST_SLICE_SHIFT = 8 };
 
 static struct address_span code;
 static struct frame_index functions;
@@ -30,24 +31,23 @@ static void open_index(struct address_span header)
         functions = index;
 }
 
-void executable_learn(const struct dl_phdr_info *image, bool build_missing_index)
+void executable_learn(void)
 {
-    for (unsigned i = 0; i < image->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &image->dlpi_phdr[i];
-        struct address_span span = {image->dlpi_addr + segment->p_vaddr, segment->p_memsz};
-        if (segment->p_type == PT_GNU_EH_FRAME)
-            open_index(span);
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
-            code.start = code.size ? code.start : span.start;
-            code.size = span.start + span.size - code.start;
-        }
-    }
+    const struct image *image = &executable_image;
+    code = (struct address_span){image->code_start, image->code_end - image->code_start};
+    slice_shift = SMALLEST_SLICE_SHIFT;
     while (code.size >> slice_shift >= SLICES)
         slice_shift++;
 
-    if (!executable_sections_read("/proc/self/exe", image, &sections))
-        executable_sections_read((const char *)getauxval(AT_EXECFN), image, &sections);
-    if (ARCH_HAS_STACK_WALK && build_missing_index && !functions.count && sections.eh_frame.size)
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            open_index((struct address_span){image->bias + segment->p_vaddr, segment->p_memsz});
+    }
+    if (!executable_sections_read("/proc/self/exe", &sections))
+        executable_sections_read((const char *)getauxval(AT_EXECFN), &sections);
+    /* gcc -static links without an index. */
+    if (ARCH_HAS_STACK_WALK && !functions.count && sections.eh_frame.size)
         frame_index_build(sections.eh_frame.start, sections.eh_frame.size, &functions);
 }
 

@@ -4,9 +4,7 @@
 
 #include "index.h"
 
-#include <link.h>
-
-void executable_learn(const struct dl_phdr_info *image, bool build_missing_index);
+void executable_learn(void);
 
 /* The executable's index if the address lies in its code, else NULL. */
 const struct frame_index *executable_index_for(uintptr_t address);

@@ -1,17 +1,9 @@
 #include "index.h"
 
 #include "entry.h"
+#include "os/kernel.h"
 
 #include <limits.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#ifdef SYS_mmap2
-#define MAP_MEMORY SYS_mmap2
-#else
-#define MAP_MEMORY SYS_mmap
-#endif
 
 enum { HEADER_VERSION = 1, SMALLEST_ENTRY = 10 };
 
@@ -80,10 +72,8 @@ static void sort_rows(struct index_row *rows, size_t count)
 bool frame_index_build(uintptr_t section, size_t size, struct frame_index *index)
 {
     size_t capacity = size / SMALLEST_ENTRY, count = 0;
-    struct index_row *rows =
-        (void *)syscall(MAP_MEMORY, 0L, capacity * sizeof *rows, (long)(PROT_READ | PROT_WRITE),
-                        (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
-    if (rows == MAP_FAILED)
+    struct index_row *rows = kernel_map(capacity * sizeof *rows);
+    if (!rows)
         return false;
 
     struct checked_memory memory;

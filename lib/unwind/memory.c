@@ -1,8 +1,6 @@
 #include "memory.h"
 
-#include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "os/kernel.h"
 
 enum {
     COMPARE_AND_REQUEUE = 4 | 128, /* FUTEX_CMP_REQUEUE_PRIVATE; musl has no <linux/futex.h> */
@@ -14,12 +12,9 @@ enum {
 static bool kernel_can_read(uintptr_t address)
 {
     static uint32_t no_waiters;
-    int saved_errno = errno;
-    long result = syscall(SYS_futex, address & -(uintptr_t)4, (long)COMPARE_AND_REQUEUE, 0L, 0L,
-                          &no_waiters, 0L);
-    bool readable = result >= 0 || errno == EAGAIN;
-    errno = saved_errno;
-    return readable;
+    long result =
+        KERNEL_CALL(SYS_futex, address & -(uintptr_t)4, COMPARE_AND_REQUEUE, 0, 0, &no_waiters, 0);
+    return result >= 0 || result == -EAGAIN;
 }
 
 bool checked_probe(struct checked_memory *memory, uintptr_t address)

@@ -1,11 +1,10 @@
 #include "modules.h"
 
 #include "executable.h"
+#include "os/loader.h"
 #include "unwind.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <link.h>
 #include <sys/auxv.h>
 
 static uintptr_t vdso;
@@ -31,7 +30,7 @@ static uintptr_t header_in_image(struct checked_memory *memory, uintptr_t base, 
     return holds_address ? header : 0;
 }
 
-#ifdef DLFO_EH_SEGMENT_TYPE /* glibc 2.35 and later */
+#ifdef __GLIBC__
 
 static uintptr_t header_from_loader(struct checked_memory *memory, uintptr_t address)
 {
@@ -40,41 +39,26 @@ static uintptr_t header_from_loader(struct checked_memory *memory, uintptr_t add
     return _dl_find_object((void *)address, &object) == 0 ? (uintptr_t)object.dlfo_eh_frame : 0;
 }
 
-/* Lazy binding takes much stack, so it must not be left to the first signal. */
-static void meet_loader(const struct dl_phdr_info *image)
+uint32_t module_fingerprint(uintptr_t address)
 {
-    header_from_loader(NULL, (uintptr_t)image->dlpi_phdr);
+    struct dl_find_object object;
+    if (executable_index_for(address) || _dl_find_object((void *)address, &object) != 0)
+        return 0;
+    return (uintptr_t)object.dlfo_eh_frame * 0x9e3779b1U + (uintptr_t)object.dlfo_map_end;
 }
 
 #else
 
-/* The list of modules that the loader keeps for debuggers. */
-static const volatile struct r_debug *loader;
-
 static uintptr_t header_from_loader(struct checked_memory *memory, uintptr_t address)
 {
-    if (!loader || loader->r_state == RT_DELETE)
-        return 0;
-    uintptr_t nearest = 0;
-    for (uintptr_t module = (uintptr_t)loader->r_map; module && checked_spend(memory, 1);
-         module = CHECKED_MEMBER(memory, module, struct link_map, l_next)) {
-        uintptr_t base = CHECKED_MEMBER(memory, module, struct link_map, l_addr);
-        if (base <= address && base > nearest)
-            nearest = base;
-    }
-    return header_in_image(memory, nearest, address);
+    return header_in_image(memory, library_base_at(address), address);
 }
 
-static void meet_loader(const struct dl_phdr_info *image)
+/* musl never unloads a library. */
+uint32_t module_fingerprint(uintptr_t address)
 {
-    for (unsigned i = 0; i < image->dlpi_phnum; i++) {
-        if (image->dlpi_phdr[i].p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *item = (const void *)(image->dlpi_addr + image->dlpi_phdr[i].p_vaddr);
-        for (; item->d_tag != DT_NULL; item++)
-            if (item->d_tag == DT_DEBUG)
-                loader = (const struct r_debug *)item->d_un.d_ptr;
-    }
+    (void)address;
+    return 0;
 }
 
 #endif
@@ -92,18 +76,8 @@ bool module_index_for(struct checked_memory *memory, uintptr_t address, struct f
     return header && frame_index_open(memory, header, index);
 }
 
-static int learn_first_module(struct dl_phdr_info *image, size_t size, void *through_executable)
+void unwind_prepare(void)
 {
-    (void)size;
-    executable_learn(image, *(bool *)through_executable);
-    meet_loader(image);
-    return 1;
-}
-
-void unwind_prepare(bool through_executable)
-{
-    int saved_errno = errno;
     vdso = getauxval(AT_SYSINFO_EHDR);
-    dl_iterate_phdr(learn_first_module, &through_executable);
-    errno = saved_errno;
+    executable_learn();
 }

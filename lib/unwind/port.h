@@ -18,10 +18,14 @@ enum {
     ARCH_CODE_AFTER = 1,
 };
 #define arch_context_offset(number) ((void)(number), 0)
-#define arch_capture_registers(values) ((void)(values), 0)
 #define arch_strip_return_address(address) (address)
 #define arch_plt_pushed(code) ((void)(code), -1)
 #define arch_sigreturn_context(code) ((void)(code), -1)
+#endif
+
+#ifndef ARCH_KNOWS_GLIBC_GAPS
+#define arch_is_after_clone(code) ((void)(code), false)
+#define arch_is_fiber_end(code) ((void)(code), false)
 #endif
 
 _Static_assert(ARCH_REGISTER_COUNT <= 64, "a set of registers is 64 bits");

@@ -36,7 +36,7 @@ struct rules_workspace {
 
 typedef uintptr_t __attribute__((may_alias)) rules_word;
 
-/* Word by word, since an assignment may call memcpy, which the program may have replaced. */
+/* By atomic words, since the cache reads rules that another thread may be writing. */
 static inline void frame_rules_copy(struct frame_rules *to, const struct frame_rules *from)
 {
     for (size_t i = 0; i < sizeof *to / sizeof(rules_word); i++) {

@@ -2,7 +2,6 @@
 #ifndef GMON2_UNWIND_SECTIONS_H
 #define GMON2_UNWIND_SECTIONS_H
 
-#include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -23,7 +22,6 @@ struct executable_sections {
 };
 
 /* Fills in the sections that are found. False if the file is not that of the loaded image. */
-bool executable_sections_read(const char *path, const struct dl_phdr_info *image,
-                              struct executable_sections *sections);
+bool executable_sections_read(const char *path, struct executable_sections *sections);
 
 #endif

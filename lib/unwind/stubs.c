@@ -1,11 +1,17 @@
 #include "stubs.h"
 
-static void describe_plt(struct frame_rules *rules, int pushed)
+static void describe_leaf(struct frame_rules *rules, int pushed)
 {
     frame_rules_reset(rules, ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, false);
     rules->cfa_offset = pushed + ARCH_CALL_PUSHES;
     if (ARCH_CALL_PUSHES != 0)
         frame_rules_set(rules, ARCH_RETURN_REGISTER, RULE_AT_OFFSET, -ARCH_CALL_PUSHES);
+}
+
+static void describe_outermost(struct frame_rules *rules)
+{
+    frame_rules_reset(rules, ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, false);
+    frame_rules_set(rules, ARCH_RETURN_REGISTER, RULE_UNDEFINED, 0);
 }
 
 static void describe_signal_frame(struct frame_rules *rules, int context)
@@ -26,12 +32,19 @@ bool stub_rules_for(const struct frame *frame, struct checked_memory *memory,
     for (size_t i = 0; i < sizeof window; i++)
         window[i] = checked_or_zero(memory, pc - ARCH_CODE_BEFORE + i, 1);
 
+    const uint8_t *code = window + ARCH_CODE_BEFORE;
     /* A PLT calls nothing, so no return address leads into it. */
-    int pushed = frame->interrupted ? arch_plt_pushed(window + ARCH_CODE_BEFORE) : -1;
-    int context = arch_sigreturn_context(window + ARCH_CODE_BEFORE);
+    int pushed = frame->interrupted ? arch_plt_pushed(code) : -1;
+    int context = arch_sigreturn_context(code);
     if (pushed >= 0)
-        describe_plt(rules, pushed);
+        describe_leaf(rules, pushed);
     else if (context >= 0)
         describe_signal_frame(rules, context);
-    return pushed >= 0 || context >= 0;
+    else if (arch_is_after_clone(code))
+        describe_leaf(rules, 0);
+    else if (arch_is_fiber_end(code))
+        describe_outermost(rules);
+    else
+        return false;
+    return true;
 }

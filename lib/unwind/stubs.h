@@ -1,5 +1,5 @@
-/* Rules for code that often has no unwind data, but is known by its instructions: PLT stubs, and
- * the trampoline that a signal handler returns to. */
+/* Rules for code that often has no unwind data, but is known by its instructions: PLT stubs, the
+ * end of clone, and the places that a signal handler and a fiber return to. */
 #ifndef GMON2_UNWIND_STUBS_H
 #define GMON2_UNWIND_STUBS_H
 

@@ -34,12 +34,8 @@ typedef bool unwind_visitor(void *closure, uintptr_t address);
 enum unwind_end unwind_from_signal(struct unwinder *unwinder, const void *signal_context,
                                    unwind_visitor *visit, void *closure);
 
-/* Walks from the caller of this function. */
-enum unwind_end unwind_from_here(struct unwinder *unwinder, unwind_visitor *visit, void *closure);
-
-/* Once at start-up, before any walk; may run before libc's constructors. A static executable has
- * no index of its unwind data, so one is built if walks are to pass through its own frames. */
-void unwind_prepare(bool through_executable);
+/* Once at start-up, after loader_prepare and before any walk. */
+void unwind_prepare(void);
 
 /* Whether the address lies in one of the executable's PLT stubs. */
 bool unwind_in_executable_plt(uintptr_t address);

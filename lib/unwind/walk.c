@@ -25,12 +25,12 @@ static bool find_rules(struct unwinder *unwinder)
 {
     struct frame_rules *rules = &unwinder->workspace.current;
     uintptr_t address = frame_address(&unwinder->frame);
-    uint32_t generation = rules_cache_generation();
-    if (rules_cache_find(generation, address, rules))
+    uint32_t stamp = rules_cache_stamp(address);
+    if (rules_cache_find(stamp, address, rules))
         return true;
     if (!decode_rules(unwinder, address))
         return stub_rules_for(&unwinder->frame, &unwinder->memory, rules);
-    rules_cache_store(generation, address, rules);
+    rules_cache_store(stamp, address, rules);
     return true;
 }
 
@@ -125,10 +125,13 @@ static enum step step_to_caller(struct unwinder *unwinder)
     return pc ? STEP_TAKEN : STEP_NO_CALLER;
 }
 
-static void begin_walk(struct unwinder *unwinder, uint64_t known_registers)
+static void begin_walk(struct unwinder *unwinder, const char *signal_context)
 {
     checked_begin(&unwinder->memory, WORK_PER_WALK);
-    unwinder->frame.known = known_registers;
+    for (unsigned number = 0; number < ARCH_REGISTER_COUNT; number++)
+        unwinder->frame.registers[number] =
+            *(const rules_word *)(signal_context + arch_context_offset(number));
+    unwinder->frame.known = UINT64_MAX;
     unwinder->frame.saved = 0;
     unwinder->frame.interrupted = true;
 }
@@ -154,25 +157,6 @@ enum unwind_end unwind_from_signal(struct unwinder *unwinder, const void *signal
         return UNWIND_STOPPED;
     if (!ARCH_HAS_STACK_WALK)
         return UNWIND_LOST;
-    for (unsigned number = 0; number < ARCH_REGISTER_COUNT; number++) {
-        const char *slot = (const char *)signal_context + arch_context_offset(number);
-        unwinder->frame.registers[number] = *(const volatile rules_word *)slot;
-    }
-    begin_walk(unwinder, UINT64_MAX);
+    begin_walk(unwinder, signal_context);
     return visit_callers(unwinder, visit, closure);
-}
-
-__attribute__((noinline)) enum unwind_end unwind_from_here(struct unwinder *unwinder,
-                                                           unwind_visitor *visit, void *closure)
-{
-    if (!visit(closure, arch_strip_return_address((uintptr_t)__builtin_return_address(0)) - 1))
-        return UNWIND_STOPPED;
-    if (!ARCH_HAS_STACK_WALK)
-        return UNWIND_LOST;
-    begin_walk(unwinder, arch_capture_registers(unwinder->frame.registers));
-    if (step_to_caller(unwinder) != STEP_TAKEN)
-        return UNWIND_LOST;
-    /* Volatile rules out a tail call: the caller's registers are saved in this frame. */
-    volatile enum unwind_end end = visit_callers(unwinder, visit, closure);
-    return end;
 }

@@ -1,6 +1,7 @@
 /* Walks from every instruction of a lazily bound call, by x86-64's trap flag. */
-#include "../../../lib/unwind/unwind.h"
 #include "load.h"
+#include "os/loader.h"
+#include "unwind/unwind.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -31,7 +32,8 @@ static DISTINCT void start_stepping(void)
 
 int main(void)
 {
-    unwind_prepare(true);
+    loader_prepare();
+    unwind_prepare();
     REQUIRE(!unwind_in_executable_plt((uintptr_t)main));
     REQUIRE(unwind_function_starts_at((uintptr_t)main));
     REQUIRE(!unwind_function_starts_at((uintptr_t)main + 1));

@@ -1,4 +1,5 @@
 /* Seeded walks with damaged unwind data and wild registers. FUZZ_ROUNDS lengthens them. */
+#include "os/loader.h"
 #include "runner.h"
 #include "unwind/unwind.h"
 
@@ -6,6 +7,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 static struct unwinder unwinder;
@@ -22,7 +24,9 @@ static __attribute__((noinline)) enum unwind_end walk(void)
 {
     frames = 0;
     unwind_forget_code();
-    return unwind_from_here(&unwinder, count_frame, NULL);
+    ucontext_t context;
+    getcontext(&context);
+    return unwind_from_signal(&unwinder, &context, count_frame, NULL);
 }
 
 /* Makes the executable's index writable, with the rest of its segment, where the entries are. */
@@ -97,7 +101,8 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("unwind");
     TCase *tests = tcase_create("damage");
-    unwind_prepare(true);
+    loader_prepare();
+    unwind_prepare();
     tcase_add_test(tests, damaged_data_ends_the_walk_cleanly);
     tcase_add_test(tests, wild_registers_end_the_walk_cleanly);
     suite_add_tcase(suite, tests);

@@ -1,13 +1,21 @@
-test(
-  'unwind-damage',
-  executable(
-    'unwind-damage',
-    'damage.c',
-    unwind_sources,
-    include_directories: runtime_includes,
-    dependencies: check_runner,
-  ),
+# The runtime's own objects, without its interposers. test_unwind.py links this too.
+stack_walk = static_library(
+  'walk',
+  objects: runtime_parts.extract_objects(unwind_sources, 'os/kernel.c', 'os/loader.c'),
 )
+
+foreach name : ['damage']
+  test(
+    'unwind-' + name,
+    executable(
+      'unwind-' + name,
+      name + '.c',
+      link_with: stack_walk,
+      include_directories: runtime_includes,
+      dependencies: [check_runner, dependency('threads')],
+    ),
+  )
+endforeach
 
 # test_unwind.py builds these itself. Naming them here gives clang-tidy their include paths.
 static_library(

@@ -1,0 +1,171 @@
+/* Spends CPU time on the kind of stack that its argument names. */
+#include "load.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <ucontext.h>
+
+enum { SCENE_MS = 100, STACK_SIZE = 1 << 17 };
+
+#define FOR_A_WHILE for (double end = thread_cpu_ms() + SCENE_MS; thread_cpu_ms() < end;)
+
+static double (*volatile sine)(double) = sin;
+static volatile long sink;
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+/* In a PLT, libc, libm, the vDSO and a callback. */
+static DISTINCT void use_libraries(void)
+{
+    char texts[64][16];
+    struct timespec now;
+    for (int i = 0; i < 64; i++) {
+        sink = snprintf(texts[i], sizeof texts[i], "%f", sine(i));
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    }
+    qsort(texts, 64, sizeof *texts, compare_texts);
+}
+
+static DISTINCT void libraries(void)
+{
+    FOR_A_WHILE
+    use_libraries();
+}
+
+static void *run_scene(void *scene)
+{
+    ((void (*)(void))scene)();
+    return NULL;
+}
+
+static void run_together(void (*first)(void), void (*second)(void))
+{
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, run_scene, (void *)first) == 0);
+    second();
+    pthread_join(thread, NULL);
+}
+
+static void threads(void)
+{
+    run_together(libraries, libraries);
+}
+
+static void allocate(void)
+{
+    void *blocks[64] = {0};
+    size_t turn = 0;
+    FOR_A_WHILE
+    for (int i = 0; i < 64; i++) {
+        free(blocks[i]);
+        blocks[i] = malloc((size_t)16 << turn++ % 23);
+    }
+    for (int i = 0; i < 64; i++)
+        free(blocks[i]);
+}
+
+/* The two come to the same address in turn, with frames of different sizes. */
+static void load_plugins(void)
+{
+    int turn = 0;
+    FOR_A_WHILE
+    {
+        void *plugin = dlopen(turn++ % 2 ? "./small.so" : "./large.so", RTLD_LAZY);
+        REQUIRE(plugin);
+        void (*call_back)(void (*)(void)) = (void (*)(void (*)(void)))dlsym(plugin, "call_back");
+        for (int i = 0; i < 10; i++)
+            call_back(use_libraries);
+        dlclose(plugin);
+    }
+}
+
+static void churn(void)
+{
+    run_together(load_plugins, allocate);
+}
+
+static void on_inner_signal(int number)
+{
+    (void)number;
+    libraries();
+}
+
+static void on_outer_signal(int number)
+{
+    (void)number;
+    REQUIRE(raise(SIGUSR2) == 0);
+}
+
+static void signal_stack(void)
+{
+    static char stack[STACK_SIZE];
+    REQUIRE(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
+    struct sigaction outer = {.sa_handler = on_outer_signal, .sa_flags = SA_ONSTACK};
+    sigaction(SIGUSR1, &outer, NULL);
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = on_inner_signal}, NULL);
+    REQUIRE(raise(SIGUSR1) == 0);
+}
+
+/* gcc describes a frame that is both over-aligned and of variable size by expressions. */
+static DISTINCT void realign(size_t size, void (*inner)(void))
+{
+    _Alignas(256) char aligned[256];
+    char variable[size];
+    __asm__ volatile("" : : "r"(aligned), "r"(variable) : "memory");
+    inner();
+    __asm__ volatile("" : : "r"(aligned), "r"(variable) : "memory");
+}
+
+static void realign_again(void)
+{
+    realign(9000, libraries);
+}
+
+static void realigned(void)
+{
+    realign(100, realign_again);
+}
+
+static ucontext_t scheduler, fiber;
+
+static void run_fiber(void)
+{
+    for (;;) {
+        use_libraries();
+        swapcontext(&fiber, &scheduler);
+    }
+}
+
+static void fibers(void)
+{
+    static char stack[STACK_SIZE];
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&fiber, run_fiber, 0);
+    FOR_A_WHILE
+    swapcontext(&scheduler, &fiber);
+}
+
+int main(int count, char **arguments)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenes[] = {
+        {"libraries", libraries},       {"threads", threads},     {"churn", churn},
+        {"signal_stack", signal_stack}, {"realigned", realigned}, {"fibers", fibers},
+    };
+    REQUIRE(count == 2);
+    for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
+        if (strcmp(arguments[1], scenes[i].name) == 0) {
+            scenes[i].run();
+            return 0;
+        }
+    return 1;
+}
