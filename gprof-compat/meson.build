@@ -6,7 +6,7 @@ command_arguments = ['-DPACKAGE="gmon2"', '-DPACKAGE_VERSION="@0@"'.format(meson
 
 protoc = find_program('protoc-c', required: wanted)
 command_libraries = [
-  cc.find_library('bfd', has_headers: 'bfd.h', header_args: command_arguments, required: wanted),
+  cc.find_library('bfd', required: wanted),
   cc.find_library('iberty', required: wanted),
   dependency('glib-2.0', version: '>= 2.68', include_type: 'system', required: wanted),
   dependency('json-c', version: '>= 0.15', include_type: 'system', required: wanted),
@@ -14,7 +14,8 @@ command_libraries = [
   dependency('zlib', include_type: 'system', required: wanted),
 ]
 
-command_is_built = protoc.found()
+has_bfd_header = cc.check_header('bfd.h', args: command_arguments, required: wanted)
+command_is_built = has_bfd_header and protoc.found()
 foreach library : command_libraries
   command_is_built = command_is_built and library.found()
 endforeach

@@ -109,7 +109,7 @@ bool profile_add_sampling(struct profile *profile, const char *event, uint64_t p
     if (profile->rate != rate)
         profile->gprof_can_sum = false;
     uint64_t multiple = rate / greatest_common_divisor(rate, profile->rate) * profile->rate;
-    profile->rate = multiple <= MAX_GMON_RATE ? multiple : MAX(rate, profile->rate);
+    profile->rate = MAX(rate, multiple <= MAX_GMON_RATE ? multiple : profile->rate);
     profile->period = event ? MIN(period, profile->period) : NS_PER_SECOND / profile->rate;
     return true;
 }
