@@ -105,12 +105,22 @@ runtime_object = custom_target(
   ],
 )
 
+objcopy = find_program('objcopy')
+
 # Hidden names must not clash with the program's in a static link.
 sealed_object = custom_target(
   'gmon2.o',
   input: runtime_object,
   output: 'gmon2.o',
-  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+  command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+
+# The compiler's own helpers, such as i386's PC thunks, must not clash with the start files'.
+shareable_object = custom_target(
+  'shareable.o',
+  input: runtime_object,
+  output: 'shareable.o',
+  command: [objcopy, '--wildcard', '--localize-symbol=__*.*', '@INPUT@', '@OUTPUT@'],
 )
 
 gmon2_static = static_library('gmon2', sealed_object, install: true)
@@ -118,7 +128,7 @@ gmon2_static = static_library('gmon2', sealed_object, install: true)
 # The names carry no symbol version: under LD_PRELOAD a versioned one would lose to glibc's.
 gmon2_shared = shared_library(
   'gmon2',
-  runtime_object,
+  shareable_object,
   'interpose/spawn.c',
   c_args: runtime_flags,
   include_directories: runtime_includes,

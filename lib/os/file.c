@@ -41,7 +41,7 @@ int file_status_of(int descriptor, struct file_status *status)
 
 int file_open(const char *path, int flags, mode_t mode)
 {
-    flags |= O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
+    flags |= O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_LARGEFILE;
     int descriptor = KERNEL_CALL(SYS_openat, AT_FDCWD, path, flags, mode);
     if (descriptor < 0 || descriptor > STDERR_FILENO)
         return descriptor;
