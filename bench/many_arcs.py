@@ -4,6 +4,8 @@
 included, are taken beyond those of a run with no callers, and divided by the number of arcs.
 """
 
+from pathlib import Path
+
 from .harness import build, runtimes
 from .harness.report import LINEAR, Figure, exactly
 from .harness.session import Run, Session, Variants
@@ -11,6 +13,11 @@ from .harness.stats import Series, each
 
 CALLEES = 1000
 SIZES = {"100,000": 100, "1,000,000": 1000}
+
+
+def arcs_program(*flags: str) -> Path:
+    # gcc would fold some of the identical callers into one.
+    return build.program("many_arcs", [*build.PROFILED, "-fno-ipa-icf", *flags])
 
 
 def cost_figures(cost: dict[str, Series], unit: str) -> list[Figure]:
@@ -34,7 +41,7 @@ def _miscounted_arcs(run: Run, callers: int) -> int:
 
 
 def run(bench: Session) -> None:
-    program, env = build.program("many_arcs"), runtimes.libgmon2()
+    program, env = arcs_program(), runtimes.libgmon2()
     variants: Variants = {
         size: ([program, callers], env) for size, callers in {"0": 0, **SIZES}.items()
     }

@@ -8,13 +8,13 @@ profile with no arcs.
 import shutil
 from pathlib import Path
 
-from .harness import build, runtimes, workloads
+from .harness import runtimes, workloads
 from .harness.paths import COMMAND
 from .harness.process import Command
 from .harness.report import Figure, at_least
 from .harness.session import Session
 from .harness.stats import Series, each
-from .many_arcs import SIZES, cost_figures
+from .many_arcs import SIZES, arcs_program, cost_figures
 
 
 def _record(bench: Session, name: str, command: Command) -> Path:
@@ -49,7 +49,7 @@ def _against_gprof(bench: Session) -> list[Figure]:
 
 
 def _linearity(bench: Session) -> list[Figure]:
-    program = build.program("many_arcs")
+    program = arcs_program()
     reports = {
         size: _reports(program, _record(bench, size, [program, callers]))
         for size, callers in {"0": 0, **SIZES}.items()

@@ -6,9 +6,8 @@ from .paths import LIBRARY
 Environment = dict[str, str]
 
 
-def glibc(arcs: int = 0) -> Environment:
-    """Unless told, glibc sizes its arc table by the amount of code."""
-    return {"GLIBC_TUNABLES": f"glibc.gmon.minarcs={arcs}"} if arcs else {}
+def glibc() -> Environment:
+    return {}
 
 
 def floor() -> Environment:

@@ -20,6 +20,11 @@ int gmon2_dump(const char *path) __attribute__((weak));
 /* clang-format on */
 enum { FUNCTIONS = 1000 };
 
+#ifdef PADDED
+/* glibc makes room for 3 arcs per 100 bytes of code. */
+__asm__(".pushsection .text; .skip 3400000; .popsection");
+#endif
+
 #define DEFINE_CALLEE(n)                                                                           \
     void callee_##n(void)                                                                          \
     {                                                                                              \
