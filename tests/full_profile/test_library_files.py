@@ -83,6 +83,11 @@ def test_they_stay_apart_when_another_thread_makes_the_calls(host):
     assert (first_calls(host), second_calls(host)) == (100, 200)
 
 
+def test_two_threads_load_and_unload_at_once(host):
+    play(host, "two_threads_load_at_once", env={"GMON2_PROFILE": "full.pb"})
+    assert (first_calls(host), second_calls(host)) == (4000, 4000)
+
+
 @both_samplers
 def test_their_time_stays_apart(host, sampler):
     play(host, "spins_in_turn", env={"GMON2_SAMPLER": sampler})

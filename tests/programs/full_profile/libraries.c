@@ -100,6 +100,29 @@ SCENARIO(another_thread_calls)
     join_thread(thread);
 }
 
+static void *load_again_and_again(void *path)
+{
+    for (int i = 0; i < 400; i++)
+        call_plugin(path, 10);
+    return NULL;
+}
+
+static void *idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
+/* The idle threads give the runtime more to do at each unloading. */
+SCENARIO(two_threads_load_at_once)
+{
+    for (int i = 0; i < 8; i++)
+        start_thread(idle, NULL);
+    pthread_t other = start_thread(load_again_and_again, "./second.so");
+    load_again_and_again("./first.so");
+    join_thread(other);
+}
+
 SCENARIO(forks)
 {
     call_plugin("./first.so", 100);
