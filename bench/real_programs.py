@@ -3,10 +3,10 @@
 Lua runs dkjson (in lua-so, from a shared library), SQLite its speedtest1, xz compresses C with
 `-T2`, and nlohmann::json works in two threads, at `-O2` and `-O0`. gperftools and `perf record` (1
 kHz) run the plain build, and the others the `-pg` build. Short turns, except for uftrace, which has
-`--no-libcall --no-event` and two rounds that write up to 3 GB each. The CPU time includes a
-profiler's own process, and every run must give the plain build's output. Calls lost are against an
-`mcount` that only counts. Time missing is the program's CPU time that is neither in the profile nor
-reported as the profiler's own.
+`--no-libcall --no-event` and two rounds that write up to 3 GB each. The CPU time includes uftrace's
+recorder, but not perf's, which is mostly start-up. Every run must give the plain build's output.
+Calls lost are against an `mcount` that only counts. Time missing is the program's CPU time that is
+neither in the profile nor reported as the profiler's own.
 """
 
 import functools
@@ -35,6 +35,7 @@ class Observation:
     run: Run
     calls: float | None = None
     share_of_time: float | None = None
+    cpu_figure: str = "cpu seconds"
 
 
 # Runs a workload, given the commands of its plain and its -pg build.
@@ -74,7 +75,8 @@ def _perf_record(bench: Session, plain: Command, _: Command) -> Observation:
     # perf takes a stopped child for a finished one, so the turns are taken further in.
     command = perf.record(measured(plain, label="program ", turns=bench.turns))
     run = replace(bench, turns=None).run(command)
-    return Observation(run, None, perf.seconds(run.folder) / run.figure("program cpu seconds"))
+    cpu_figure = "program cpu seconds"
+    return Observation(run, None, perf.seconds(run.folder) / run.figure(cpu_figure), cpu_figure)
 
 
 def _uftrace(bench: Session, _: Command, profiled: Command) -> Observation:
@@ -143,12 +145,12 @@ def _startup_costs(bench: Session, profilers: dict[str, Profiler]) -> dict[str, 
     variants = {
         name: functools.partial(profiler, bench, plain, profiled)
         for name, profiler in profilers.items()
-        if name in ("gperftools", "perf record", "uftrace")
+        if name in ("gperftools", "uftrace")
     }
     cpu = each(bench.interleave(variants, rounds=5), lambda one: one.run.cpu)
     costs = {name: series.median for name, series in cpu.items()}
     listed = ", ".join(f"{name} {seconds * 1e3:.0f} ms" for name, seconds in costs.items())
-    bench.report.text(f"What the other tools use on an empty program is taken off: {listed}.")
+    bench.report.text(f"What these tools use on an empty program is taken off: {listed}.")
     return costs
 
 
@@ -164,7 +166,7 @@ def _measure(
     calls = bench.run(profiled, runtimes.call_counter()).figure("calls")
     results = _observe(bench, profilers, plain, profiled, workload.threads)
     _check_output(workload, results)
-    cpu = each(results, lambda one: one.run.cpu)
+    cpu = each(results, lambda one: one.run.figure(one.cpu_figure))
     cpu.update({name: cpu[name] - seconds for name, seconds in startup.items()})
     title = f"{workload.name}: {cpu['plain'].median:.2f} s, {calls / 1e6:.1f} million calls"
     bench.report.table(

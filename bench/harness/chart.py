@@ -29,7 +29,12 @@ def _bar(name: str, ratio: Series, top: float, highlighted: bool) -> list[str]:
         f'<rect y="{top}" width="{_length(ratio.median):.1f}" height="{BAR_HEIGHT}" '
         f'fill="{HIGHLIGHT if highlighted else BAR}"/>',
         f'<path d="M{low:.1f} {top + BAR_HEIGHT / 2}H{high:.1f}" stroke="{INK}"/>',
-        _text(high + 5, baseline, f"{ratio.median:.{2 if ratio.median < 10 else 0}f}×", weight),
+        _text(
+            max(high, _length(1)) + 5,
+            baseline,
+            f"{ratio.median:.{2 if ratio.median < 10 else 0}f}×",
+            weight,
+        ),
     ]
     if ratio.median > LONGEST_RATIO:
         gap = f"M{BAR_SPACE - 18} {top + BAR_HEIGHT + 1}l6 {-BAR_HEIGHT - 2}"
