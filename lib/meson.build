@@ -28,6 +28,7 @@ runtime_sources = files(
   'sample/charge.c',
   'sample/perf.c',
   'sample/sampler.c',
+  'sample/tick_weight.c',
   'sample/timer.c',
   'signals/actions.c',
   'signals/carrier.c',

@@ -42,14 +42,12 @@
 
 /* Called after the prologue, so the caller's address is in the frame. */
 FUNCTION mcount
-    .globl _mcount
-    .type _mcount, @function
-_mcount:
     COUNT_KNOWN_ARC 8(%rbp)
     mov 8(%rbp), %rax
     jmp count_unknown_arc
 END mcount
-    .size _mcount, . - _mcount
+    .globl _mcount
+    .set _mcount, mcount
 
 /* Called before the prologue. */
 FUNCTION __fentry__

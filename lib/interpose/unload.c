@@ -32,8 +32,7 @@ static void archive_last_calls(void)
     struct module_place place;
     lock_take(&runtime_lock);
     while (module_end_unload(kernel_thread_id(), &place))
-        if (!library_base_at(place.start))
-            archive_library(&place);
+        archive_library(&place);
     lock_release(&runtime_lock);
 }
 

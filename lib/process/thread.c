@@ -109,6 +109,7 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
     struct thread *thread = take_thread();
     if (thread) {
         thread->routine = routine;
+        thread->sampler.start_routine = (uintptr_t)routine;
         thread->argument = argument;
         /* Within the call, since the return address may belong to the next line. */
         thread->recorder.thread_creator = creator - 1;
@@ -151,6 +152,7 @@ void threads_start_sampling(void)
 void threads_after_fork(void)
 {
     pool_after_fork();
+    tick_weights_after_fork();
     if (!this_thread())
         return;
     sampler_forget_sources(&this_thread()->sampler);

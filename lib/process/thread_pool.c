@@ -33,6 +33,7 @@ static struct thread *recycled(struct thread *thread)
         archive_ended_thread(&thread->recorder);
     thread->recorder.thread_id = 0;
     thread->seat.thread_id = 0;
+    thread->sampler.start_routine = 0;
     thread->destructor_rounds = 0;
     return thread;
 }

@@ -22,6 +22,11 @@ static bool samples_time(void)
     return settings.event == EVENT_CPU;
 }
 
+static bool perf_has_user_time(const struct sampler_sources *sources)
+{
+    return sources->perf.page && samples_time();
+}
+
 /* 2% to 10% off the nominal period, so as not to fall into step with a clock-paced loop. */
 static uint64_t random_period(uint64_t random)
 {
@@ -68,6 +73,8 @@ static void settle_on_period(struct sampler_sources *sources)
 {
     uint64_t began = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
     sources->awaits_first_sample = false;
+    if (samples_time()) /* should the timer have to take over */
+        sources->tick_weight.weighed_until = began;
     struct perf_event first = sources->perf;
     sources->perf.page = NULL;
     /* The old event goes last: the kernel is slow to open one when it has none. */
@@ -117,9 +124,10 @@ static void start_sources(struct sampler_sources *sources, enum thread_age age)
         return;
     sources->timer = timer_start(this_recorder->thread_id, settings.signal, TIMER_EVERY_TICK);
     sources->has_timer = sources->timer >= 0;
-    sources->has_ticked = false;
-    if (age == THREAD_HAS_RUN)
+    if (age == THREAD_HAS_RUN) {
         sources->charged = ticked_time_now();
+        sources->tick_weight.weighed_until = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    }
 
     /* Where a timer cannot queue its signal, perf's would turn into a deadly SIGIO. */
     int error = sources->timer;
@@ -156,12 +164,18 @@ void sampler_stop(struct sampler *sampler)
 
 void sampler_stop_for_good(struct sampler *sampler)
 {
-    /* Closing a perf event takes long enough to matter in a short thread. */
-    uint64_t began = sampler->sources.perf.page ? kernel_clock(CLOCK_THREAD_CPUTIME_ID) : 0;
+    struct sampler_sources *sources = &sampler->sources;
+    sources->started = true;
+    if (!sources->has_timer && !sources->perf.page)
+        return;
+    uint64_t now = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    bool had_perf = perf_has_user_time(sources);
     sampler_stop(sampler);
-    sampler->sources.started = true;
-    if (began)
-        account_own_time(began);
+    /* Closing a perf event takes long enough to matter in a short thread. */
+    if (had_perf)
+        account_own_time(now);
+    else if (recording && !this_thread_paused)
+        tick_weight_close(&sources->tick_weight, sampler->start_routine, now);
 }
 
 void sampler_invite(pid_t thread_id)
@@ -231,20 +245,23 @@ static uint64_t take_tick(struct sampler *sampler, const void *context)
     struct ticked_time now = ticked_time_now();
     uint64_t user = take_growth(&sources->charged.user, now.user);
     uint64_t system = take_growth(&sources->charged.system, now.system);
-    /* Where those clocks are exact, a whole first tick makes up for the time after the last. */
-    if (!sources->has_ticked && user + system < tick)
-        user = tick - system;
-    sources->has_ticked = true;
     uint64_t elapsed = user + system;
 
-    bool perf_has_user_time = sources->perf.page && samples_time();
-    if (first_sample_was_lost(sources, user)) {
+    bool beside_perf = perf_has_user_time(sources);
+    bool perf_is_late = first_sample_was_lost(sources, user);
+    if (perf_is_late)
         settle_on_period(sources);
-        user = perf_has_user_time ? sources->user_time_waited : user;
-    } else if (perf_has_user_time) {
-        user = 0;
+    if (beside_perf) {
+        user = perf_is_late ? sources->user_time_waited : 0;
         if (system && system <= tick && fell_in_delivery(sources, context))
             system = 0;
+    } else {
+        /* The ticks only say how the time divides. */
+        uint64_t system_share = elapsed ? system * 1024 / elapsed : 0;
+        elapsed = tick_weight_take(&sources->tick_weight, sampler->start_routine,
+                                   kernel_clock(CLOCK_THREAD_CPUTIME_ID), tick);
+        system = elapsed * system_share / 1024;
+        user = elapsed - system;
     }
     if (user + system && settings.sampler != SAMPLER_OFF)
         charge_time(sampler, context, user, system);

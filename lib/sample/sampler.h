@@ -5,14 +5,16 @@
 
 #include "charge.h"
 #include "perf.h"
+#include "tick_weight.h"
 #include "timer.h"
 
 struct sampler_sources {
     bool started;
 
-    bool has_timer, has_ticked;
+    bool has_timer;
     int timer;
     struct ticked_time charged;
+    struct tick_weight tick_weight;
 
     struct perf_event perf;
     uint64_t perf_period;
@@ -24,6 +26,7 @@ struct sampler_sources {
 
 struct sampler {
     struct sampler_sources sources;
+    uintptr_t start_routine; /* 0 if it is unknown */
     struct charge_workspace workspace;
 };
 

@@ -64,6 +64,9 @@ static void move_entry(struct move *move, enum ledger_table table, struct pair_e
     size_t count = table == LEDGER_STACKS ? ledger_read_stack(entry, addresses) : 2;
     if (!translate(move, addresses, count))
         return;
+    /* Asked after the amount was read: another library may come to the place at any moment. */
+    if (move->library && move->library->is_unmapped && library_base_at(move->library->start))
+        return;
 
     entry->settled += amount;
     struct ledger *to = destination(move);

@@ -150,6 +150,7 @@ bool module_end_unload(pid_t thread_id, struct module_place *place)
         if (found->unloading_thread != thread_id)
             continue;
         *place = *found;
+        place->is_unmapped = true;
         *link = found->next;
         found->next = spare_places;
         spare_places = found;

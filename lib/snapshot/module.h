@@ -51,6 +51,7 @@ struct module_place {
     struct module *module;
     uintptr_t start, end;
     pid_t unloading_thread;
+    bool is_unmapped;
 };
 
 /* Remembers the library at this address, so that nobody need look at it while it is unmapped. */

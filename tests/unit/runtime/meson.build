@@ -7,6 +7,7 @@ runtime_suites = {
     'write/scratch.c',
   ],
   'wire_formats': ['write/gzip.c', 'write/protobuf.c'],
+  'tick_weight': ['sample/tick_weight.c'],
   'values': ['settings/values.c'],
 }
 
