@@ -4,12 +4,16 @@ stack_walk = static_library(
   objects: runtime_parts.extract_objects(unwind_sources, 'os/kernel.c', 'os/loader.c'),
 )
 
-foreach name : ['damage']
+unwind_suites = {
+  'damage': ['damage.c'],
+  'properties': ['properties.c', 'encode.c', 'cache.c', 'expressions.c', 'index.c', 'readers.c', 'rules.c'],
+}
+foreach name, sources : unwind_suites
   test(
     'unwind-' + name,
     executable(
       'unwind-' + name,
-      name + '.c',
+      sources,
       link_with: stack_walk,
       include_directories: runtime_includes,
       dependencies: [check_runner, dependency('threads')],
