@@ -3,11 +3,12 @@
 import os
 
 import pytest
+from support.command import gmon2
 from support.paths import BUILD, PROGRAMS, ROOT
+from support.workspace import LINK_GMON2
 
 WALK = [f"-I{ROOT}/lib", f"-I{ROOT}/arch/{os.uname().machine}", BUILD / "tests/unit/unwind/libwalk.a"]
 COMPARE = [PROGRAMS / "unwind/compare.c", *WALK, "-Wl,--wrap=pthread_create"]
-STATIC_SCENES = ["libraries", "threads", "signal_stack", "realigned", "fibers"]
 x86_only = pytest.mark.skipif(os.uname().machine != "x86_64", reason="needs x86-64")
 
 
@@ -65,3 +66,43 @@ def test_walk_leaves_each_plt_instruction(ws, linker, ibt):
     in_plt, lost = map(int, ws.run("./prog").stdout.split())
     assert in_plt >= 5
     assert lost == 0
+
+
+def share_of_stacks(ws, scene, *frames):
+    """The share of a scene's samples whose stacks are whole and hold these frames in order."""
+    ws.run("./prog", scene, env={"GMON2_PROFILE": "gmon2.pb"})
+    lines = gmon2(ws, "export", "--format=folded").stdout.splitlines()
+    matching = total = 0
+    for stack, samples in (line.rsplit(" ", 1) for line in lines):
+        names = iter(stack.split(";"))
+        total += float(samples)
+        if "[truncated]" not in stack and all(frame in names for frame in frames):
+            matching += float(samples)
+    return matching / total
+
+
+@pytest.mark.parametrize("link", ["-pie", "-static"])
+def test_stacks_of_the_full_profile_are_whole(ws, link):
+    """The timer gives only about 25 samples, and a few may fall outside the scene."""
+    ws.build("unwind/scenes.c", link, libs=[*LINK_GMON2, "-lm"])
+    assert share_of_stacks(ws, "libraries", "_start", "main", "libraries", "repeat") > 0.8
+    assert share_of_stacks(ws, "threads", "repeat") > 0.8
+    assert share_of_stacks(ws, "signal_stack", "main", "on_outer_signal", "on_inner_signal") > 0.8
+    assert share_of_stacks(ws, "realigned", "main", "realign", "realign_again", "realign") > 0.8
+    if os.uname().machine == "x86_64":
+        named_root = ["__start_context"] if link == "-static" else []  # libc.so is stripped
+        assert share_of_stacks(ws, "fibers", *named_root) > 0.8
+        assert share_of_stacks(ws, "clones", "main", "repeat") > 0.8
+
+
+def test_a_library_in_the_place_of_one_just_like_it_gets_its_own_rules(ws):
+    build_plugins(ws)
+    ws.build("unwind/scenes.c", libs=[*LINK_GMON2, "-lm"])
+    assert share_of_stacks(ws, "plugins", "main", "repeat") > 0.8
+
+
+@pytest.mark.parametrize("link", ["-pie", "-static"])
+def test_a_call_that_ends_its_function_keeps_its_caller(ws, link):
+    ws.build("unwind/last_call.c", link, "-fno-toplevel-reorder")
+    ws.run("./prog")
+    assert ws.gprof().callers["leave"] == {"give_up": 1}

@@ -4,7 +4,7 @@
 
 #include "memory.h"
 
-/* A read that fails gives 0, as do all after it, so one check at the end is enough. */
+/* After one read has failed all do, so one check at the end is enough. */
 struct reader {
     struct checked_memory *memory;
     uintptr_t at, end;

@@ -25,7 +25,7 @@ struct frame_rules {
     uint8_t kinds[ARCH_REGISTER_COUNT];
     uint8_t cfa_register;
     uint8_t return_register;
-    bool is_signal_frame;
+    bool is_trampoline; /* a signal handler or a fiber returns here; any caller was interrupted */
 };
 
 enum { MAX_REMEMBERED_RULES = 8 };
@@ -55,14 +55,14 @@ static inline void frame_rules_set(struct frame_rules *rules, unsigned number, e
 
 /* Leaves a frame in which no register has changed. */
 static inline void frame_rules_reset(struct frame_rules *rules, unsigned cfa_register,
-                                     unsigned return_register, bool is_signal_frame)
+                                     unsigned return_register, bool is_trampoline)
 {
     rules->changed = 0;
     rules->cfa_expression = 0;
     rules->cfa_offset = 0;
     rules->cfa_register = cfa_register;
     rules->return_register = return_register;
-    rules->is_signal_frame = is_signal_frame;
+    rules->is_trampoline = is_trampoline;
 }
 
 struct frame_entry;

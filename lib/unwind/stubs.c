@@ -8,9 +8,9 @@ static void describe_leaf(struct frame_rules *rules, int pushed)
         frame_rules_set(rules, ARCH_RETURN_REGISTER, RULE_AT_OFFSET, -ARCH_CALL_PUSHES);
 }
 
-static void describe_outermost(struct frame_rules *rules)
+static void describe_fiber_end(struct frame_rules *rules)
 {
-    frame_rules_reset(rules, ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, false);
+    frame_rules_reset(rules, ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, true);
     frame_rules_set(rules, ARCH_RETURN_REGISTER, RULE_UNDEFINED, 0);
 }
 
@@ -43,7 +43,7 @@ bool stub_rules_for(const struct frame *frame, struct checked_memory *memory,
     else if (arch_is_after_clone(code))
         describe_leaf(rules, 0);
     else if (arch_is_fiber_end(code))
-        describe_outermost(rules);
+        describe_fiber_end(rules);
     else
         return false;
     return true;

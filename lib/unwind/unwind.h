@@ -27,7 +27,7 @@ enum unwind_end {
 };
 
 /* Called for each frame, innermost first; returns whether to go on. The address lies within the
- * frame's current instruction: the PC if it was interrupted, else the return address less one. */
+ * frame's current instruction: the return address less one if it made a call, else the PC. */
 typedef bool unwind_visitor(void *closure, uintptr_t address);
 
 /* Walks from the third argument of an SA_SIGINFO handler. The first frame is always visited. */

@@ -98,8 +98,6 @@ static enum step step_to_caller(struct unwinder *unwinder)
 {
     struct frame *frame = &unwinder->frame;
     const struct frame_rules *rules = &unwinder->workspace.current;
-    if (!find_rules(unwinder))
-        return STEP_FAILED;
     bool return_address_moved = rules->changed & register_bit(rules->return_register);
     if (return_address_moved && rules->kinds[rules->return_register] == RULE_UNDEFINED)
         return STEP_NO_CALLER;
@@ -114,14 +112,14 @@ static enum step step_to_caller(struct unwinder *unwinder)
     if (!frame_register(frame, &unwinder->memory, ARCH_SP_REGISTER, &sp))
         return STEP_FAILED;
     /* Callers lie higher on the same stack, except that a handler may have a stack of its own. */
-    if (!rules->is_signal_frame && (sp < callee_sp || (sp == callee_sp && !frame->interrupted)))
+    if (!rules->is_trampoline && (sp < callee_sp || (sp == callee_sp && !frame->interrupted)))
         return STEP_FAILED;
     if (!frame_register(frame, &unwinder->memory, rules->return_register, &pc))
         return STEP_FAILED;
 
     set_register(frame, ARCH_SP_REGISTER, sp);
     set_register(frame, ARCH_PC_REGISTER, arch_strip_return_address(pc));
-    frame->interrupted = rules->is_signal_frame;
+    frame->interrupted = rules->is_trampoline;
     return pc ? STEP_TAKEN : STEP_NO_CALLER;
 }
 
@@ -139,15 +137,22 @@ static void begin_walk(struct unwinder *unwinder, const char *signal_context)
 static enum unwind_end visit_callers(struct unwinder *unwinder, unwind_visitor *visit,
                                      void *closure)
 {
-    for (unsigned visited = 1;; visited++) {
+    const struct frame *frame = &unwinder->frame;
+    bool has_rules = find_rules(unwinder);
+    for (unsigned visited = 1; has_rules; visited++) {
         enum step step = step_to_caller(unwinder);
         if (step == STEP_NO_CALLER)
             return UNWIND_OUTERMOST;
         if (step == STEP_FAILED || visited == UNWIND_MAX_FRAMES)
-            return UNWIND_LOST;
-        if (!visit(closure, frame_address(&unwinder->frame)))
+            break;
+        has_rules = find_rules(unwinder);
+        /* A trampoline has made no call: the byte before it belongs to some other function. */
+        bool is_trampoline = has_rules && unwinder->workspace.current.is_trampoline;
+        if (!visit(closure,
+                   is_trampoline ? frame->registers[ARCH_PC_REGISTER] : frame_address(frame)))
             return UNWIND_STOPPED;
     }
+    return UNWIND_LOST;
 }
 
 enum unwind_end unwind_from_signal(struct unwinder *unwinder, const void *signal_context,

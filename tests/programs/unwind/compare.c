@@ -17,6 +17,7 @@ enum { DEPTH = 200, PAUSE_NS = 200000 };
 struct trace {
     uintptr_t addresses[DEPTH];
     int count;
+    bool last_was_interrupted;
 };
 
 struct start {
@@ -38,11 +39,15 @@ static bool add(void *closure, uintptr_t address)
 
 static _Unwind_Reason_Code add_libgcc(struct _Unwind_Context *context, void *closure)
 {
+    struct trace *trace = closure;
     int interrupted;
     uintptr_t pc = _Unwind_GetIPInfo(context, &interrupted);
-    if (!pc || (!((struct trace *)closure)->count && !interrupted))
+    if (!pc || (!trace->count && !interrupted))
         return _URC_NO_REASON;
-    return add(closure, pc - !interrupted) ? _URC_NO_REASON : _URC_END_OF_STACK;
+    if (interrupted && trace->count && !trace->last_was_interrupted)
+        trace->addresses[trace->count - 1]++; /* a signal's trampoline, which made no call */
+    trace->last_was_interrupted = interrupted;
+    return add(trace, pc - !interrupted) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 /* libgcc faults where the data is wrong, as in the last instructions of a throw. */
@@ -70,8 +75,11 @@ static void compare_walks(const void *context)
     walk_with_libgcc(&theirs);
     /* Ours may go further: libgcc stops wherever there is no unwind data. */
     bool differs = is_complete && ours.count < theirs.count;
-    for (int i = 0; i < ours.count && i < theirs.count; i++)
-        differs |= ours.addresses[i] != theirs.addresses[i];
+    for (int i = 0; i < ours.count && i < theirs.count; i++) {
+        uintptr_t distance = ours.addresses[i] - theirs.addresses[i];
+        bool may_end_a_fiber = i == ours.count - 1; /* libgcc does not know that trampoline */
+        differs |= distance > may_end_a_fiber;
+    }
     samples++;
     identical += !differs && ours.count == theirs.count;
     contradicted += differs;

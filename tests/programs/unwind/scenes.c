@@ -6,11 +6,16 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 
 enum { SCENE_MS = 100, STACK_SIZE = 1 << 17 };
 
-#define FOR_A_WHILE for (double end = thread_cpu_ms() + SCENE_MS; thread_cpu_ms() < end;)
+static DISTINCT void repeat(void (*step)(void))
+{
+    for (double end = thread_cpu_ms() + SCENE_MS; thread_cpu_ms() < end;)
+        step();
+}
 
 static double (*volatile sine)(double) = sin;
 static volatile long sink;
@@ -34,60 +39,58 @@ static DISTINCT void use_libraries(void)
 
 static DISTINCT void libraries(void)
 {
-    FOR_A_WHILE
-    use_libraries();
+    repeat(use_libraries);
 }
 
-static void *run_scene(void *scene)
+static void *run_steps(void *step)
 {
-    ((void (*)(void))scene)();
+    repeat((void (*)(void))step);
     return NULL;
 }
 
-static void run_together(void (*first)(void), void (*second)(void))
+static void repeat_together(void (*first)(void), void (*second)(void))
 {
     pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, run_scene, (void *)first) == 0);
-    second();
+    REQUIRE(pthread_create(&thread, NULL, run_steps, (void *)first) == 0);
+    repeat(second);
     pthread_join(thread, NULL);
 }
 
 static void threads(void)
 {
-    run_together(libraries, libraries);
+    repeat_together(use_libraries, use_libraries);
 }
 
 static void allocate(void)
 {
-    void *blocks[64] = {0};
-    size_t turn = 0;
-    FOR_A_WHILE
+    static void *blocks[64];
+    static size_t turn;
     for (int i = 0; i < 64; i++) {
         free(blocks[i]);
         blocks[i] = malloc((size_t)16 << turn++ % 23);
     }
-    for (int i = 0; i < 64; i++)
-        free(blocks[i]);
 }
 
 /* The two come to the same address in turn, with frames of different sizes. */
-static void load_plugins(void)
+static void use_a_plugin(void)
 {
-    int turn = 0;
-    FOR_A_WHILE
-    {
-        void *plugin = dlopen(turn++ % 2 ? "./small.so" : "./large.so", RTLD_LAZY);
-        REQUIRE(plugin);
-        void (*call_back)(void (*)(void)) = (void (*)(void (*)(void)))dlsym(plugin, "call_back");
-        for (int i = 0; i < 10; i++)
-            call_back(use_libraries);
-        dlclose(plugin);
-    }
+    static int turn;
+    void *plugin = dlopen(turn++ % 2 ? "./small.so" : "./large.so", RTLD_LAZY);
+    REQUIRE(plugin);
+    void (*call_back)(void (*)(void)) = (void (*)(void (*)(void)))dlsym(plugin, "call_back");
+    for (int i = 0; i < 10; i++)
+        call_back(use_libraries);
+    dlclose(plugin);
+}
+
+static void plugins(void)
+{
+    repeat(use_a_plugin);
 }
 
 static void churn(void)
 {
-    run_together(load_plugins, allocate);
+    repeat_together(use_a_plugin, allocate);
 }
 
 static void on_inner_signal(int number)
@@ -106,7 +109,8 @@ static void signal_stack(void)
 {
     static char stack[STACK_SIZE];
     REQUIRE(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
-    struct sigaction outer = {.sa_handler = on_outer_signal, .sa_flags = SA_ONSTACK};
+    /* Without SA_NODEFER the runtime takes no samples on the program's signal stack. */
+    struct sigaction outer = {.sa_handler = on_outer_signal, .sa_flags = SA_ONSTACK | SA_NODEFER};
     sigaction(SIGUSR1, &outer, NULL);
     sigaction(SIGUSR2, &(struct sigaction){.sa_handler = on_inner_signal}, NULL);
     REQUIRE(raise(SIGUSR1) == 0);
@@ -142,14 +146,35 @@ static void run_fiber(void)
     }
 }
 
+static void resume_fiber(void)
+{
+    swapcontext(&scheduler, &fiber);
+}
+
 static void fibers(void)
 {
     static char stack[STACK_SIZE];
     getcontext(&fiber);
     fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
     makecontext(&fiber, run_fiber, 0);
-    FOR_A_WHILE
-    swapcontext(&scheduler, &fiber);
+    repeat(resume_fiber);
+}
+
+static UNPROFILED int leave(void *unused)
+{
+    (void)unused;
+    return 0;
+}
+
+static void clone_once(void)
+{
+    static _Alignas(16) char stack[STACK_SIZE];
+    REQUIRE(waitpid(clone(leave, stack + sizeof stack, SIGCHLD, NULL), NULL, 0) > 0);
+}
+
+static void clones(void)
+{
+    repeat(clone_once);
 }
 
 int main(int count, char **arguments)
@@ -158,8 +183,10 @@ int main(int count, char **arguments)
         const char *name;
         void (*run)(void);
     } scenes[] = {
-        {"libraries", libraries},       {"threads", threads},     {"churn", churn},
-        {"signal_stack", signal_stack}, {"realigned", realigned}, {"fibers", fibers},
+        {"libraries", libraries}, {"threads", threads},
+        {"churn", churn},         {"signal_stack", signal_stack},
+        {"realigned", realigned}, {"fibers", fibers},
+        {"clones", clones},       {"plugins", plugins},
     };
     REQUIRE(count == 2);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)

@@ -177,7 +177,7 @@ static void expect_row(uintptr_t record, uintptr_t address, const struct row *ex
 {
     const struct frame_rules *rules = &workspace.current;
     EXPECT(decode(record, address));
-    EXPECT(rules->return_register == ARCH_RETURN_REGISTER && !rules->is_signal_frame);
+    EXPECT(rules->return_register == ARCH_RETURN_REGISTER && !rules->is_trampoline);
     if (expected->cfa_expression)
         EXPECT(rules->origin + rules->cfa_expression == expected->cfa_expression);
     else
