@@ -36,7 +36,7 @@ def test_clang_format():
 NATIVE_SOURCES = [
     name
     for name in tracked("*.c", "*.cpp")
-    if not name.startswith("arch/") or name.split("/")[1] in ("generic", os.uname().machine)
+    if not name.startswith("arch/") or name.split("/")[1] == os.uname().machine
 ]
 
 

@@ -1,0 +1,3 @@
+arch_sources = files('hooks.S', '../generic/hit.c')
+
+arch_flags = []
