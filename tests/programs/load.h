@@ -2,8 +2,10 @@
 #ifndef LOAD_H
 #define LOAD_H
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 /* A function that stays one function, under its own name, at every optimisation level. */
@@ -50,5 +52,48 @@ PART_OF_CALLER void spin_ms(double duration)
         for (int i = 0; i < 100000; i++)
             __asm__ volatile("");
 }
+
+#define SPINNING_FUNCTION(name, duration)                                                          \
+    DISTINCT void name(void)                                                                       \
+    {                                                                                              \
+        spin_ms(duration);                                                                         \
+    }
+
+PART_OF_CALLER pthread_t start_thread(void *(*routine)(void *), void *argument)
+{
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, routine, argument) == 0);
+    return thread;
+}
+
+PART_OF_CALLER void *join_thread(pthread_t thread)
+{
+    void *result;
+    REQUIRE(pthread_join(thread, &result) == 0);
+    return result;
+}
+
+/* One program serves several tests: its first argument names the SCENARIO that main runs. */
+__attribute__((unused)) static void (*chosen_scenario)(void);
+__attribute__((unused)) static char **scenario_arguments;
+
+#define SCENARIO(name)                                                                             \
+    DISTINCT void name(void);                                                                      \
+    UNPROFILED __attribute__((constructor)) static void offer_##name(int count, char **words)      \
+    {                                                                                              \
+        if (count > 1 && strcmp(words[1], #name) == 0) {                                           \
+            chosen_scenario = name;                                                                \
+            scenario_arguments = words + 2;                                                        \
+        }                                                                                          \
+    }                                                                                              \
+    void name(void)
+
+#define SCENARIO_MAIN                                                                              \
+    int main(void)                                                                                 \
+    {                                                                                              \
+        REQUIRE(chosen_scenario);                                                                  \
+        chosen_scenario();                                                                         \
+        return 0;                                                                                  \
+    }
 
 #endif

@@ -1,0 +1,48 @@
+"""GMON2_EVENT: histograms of something other than time."""
+
+import errno
+
+import pytest
+from support.fixtures import require_perf
+
+# The kernel's numbers for them.
+HARDWARE_EVENTS = {"cycles": 0, "instructions": 1, "cache-misses": 3, "branch-misses": 5}
+
+
+def check_time_instead(lab, event, **options):
+    profile = lab.profile("second_thread", env={"GMON2_EVENT": event}, messages=1, **options)
+    assert profile.messages[0].startswith("libgmon2: ") and event in profile.messages[0]
+    assert {histogram.unit for histogram in lab.gmon().histograms} == {"seconds"}
+    assert profile.seconds["busy"] == profile.about(0.15)
+
+
+@pytest.mark.parametrize("who, spelling", [("lab", "page-faults"), ("user_lab", " Page-Faults\n")])
+def test_page_faults(request, who, spelling):
+    lab = request.getfixturevalue(who)
+    require_perf(lab)
+    lab.build("time/shares.c")
+    profile = lab.profile("page_faults", env={"GMON2_EVENT": spelling})
+    assert profile.summary["sampler"] == "perf"
+    assert " page-faults." in profile.report.text.splitlines()[2]
+    assert profile.seconds["many_faults"] == pytest.approx(15000, rel=0.05)
+    assert profile.seconds["few_faults"] == pytest.approx(5000, rel=0.05)
+    assert profile.report.percent["busy"] < 1
+
+
+@pytest.mark.parametrize("event", HARDWARE_EVENTS)
+def test_hardware_event_is_counted_or_replaced_by_time(lab, event):
+    require_perf(lab)
+    lab.build("time/shares.c")
+    if lab.start(HARDWARE_EVENTS[event], exe="./perf_probe", status=None).returncode != 0:
+        check_time_instead(lab, event)
+        return
+    profile = lab.profile("second_thread", env={"GMON2_EVENT": event})
+    assert all(event[:5] in histogram.unit for histogram in lab.gmon().histograms)
+    if event in ("cycles", "instructions"):
+        assert profile.report.percent["busy"] > 80
+
+
+def test_event_is_replaced_by_time_where_perf_is_not_allowed(lab):
+    lab.build("time/shares.c")
+    seccomp = lab.build("time/seccomp.c", out="seccomp", pg=False, libs=[])
+    check_time_instead(lab, "page-faults", wrapper=[seccomp, errno.EACCES])
