@@ -20,6 +20,8 @@ enum ledger_table {
     LEDGER_CHARGES,
     /* (address, the calling frame's entry or 0): weight of the stack that ends there */
     LEDGER_STACKS,
+    /* (address, 0): runs of the basic block that starts there */
+    LEDGER_BLOCKS,
     LEDGER_TABLE_COUNT
 };
 

@@ -1,7 +1,5 @@
 #include "pair_table.h"
 
-#include <stdbool.h>
-
 _Static_assert(offsetof(struct pair_index, offset_mask) == PAIR_INDEX_MASK &&
                    offsetof(struct pair_index, buckets) == PAIR_INDEX_BUCKETS &&
                    offsetof(struct pair_entry, first) == PAIR_ENTRY_FIRST &&
@@ -38,6 +36,28 @@ static void link_entry(struct pair_index *index, struct pair_entry *entry, bool 
     *place = entry;
 }
 
+static void empty_buckets(struct pair_index *index)
+{
+    for (size_t i = 0; i <= index->offset_mask / sizeof(void *); i++)
+        __atomic_store_n(&index->buckets[i], (struct pair_entry *)&chain_end, __ATOMIC_RELAXED);
+}
+
+static void link_all(struct pair_table *table, struct pair_index *index)
+{
+    FOR_EACH_PAIR(entry, table)
+        link_entry(index, entry, false);
+    table->index = index;
+    table->is_hidden = false;
+}
+
+void pair_table_hide(struct pair_table *table)
+{
+    if (!table->index)
+        return;
+    empty_buckets(table->index);
+    table->is_hidden = true;
+}
+
 static void grow_index(struct pair_table *table, struct arena *arena)
 {
     size_t count = table->index ? 2 * bucket_count(table) : FIRST_BUCKETS;
@@ -45,11 +65,8 @@ static void grow_index(struct pair_table *table, struct arena *arena)
     if (!index)
         return; /* chains get longer, and nothing is lost */
     index->offset_mask = (count - 1) * sizeof(void *);
-    for (size_t i = 0; i < count; i++)
-        index->buckets[i] = (struct pair_entry *)&chain_end;
-    FOR_EACH_PAIR(entry, table)
-        link_entry(index, entry, false);
-    table->index = index;
+    empty_buckets(index);
+    link_all(table, index);
 }
 
 static bool is_crowded(const struct pair_table *table)
@@ -81,6 +98,8 @@ static struct pair_chunk *chunk_with_room(struct pair_table *table, struct arena
 struct pair_entry *pair_table_get(struct pair_table *table, struct arena *arena, uint64_t first,
                                   uint64_t second)
 {
+    if (table->is_hidden)
+        link_all(table, table->index);
     struct pair_entry *entry = pair_table_find(table, first, second);
     if (entry)
         return entry;

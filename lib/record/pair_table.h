@@ -10,6 +10,7 @@
 #include "os/compiler.h"
 #include "pair_layout.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct pair_entry {
@@ -39,6 +40,7 @@ struct pair_table {
     struct pair_index *index;
     struct pair_chunk *newest;
     size_t size;
+    bool is_hidden;
 };
 
 /* Where every lookup misses. */
@@ -73,6 +75,10 @@ static inline struct pair_entry *pair_table_find(const struct pair_table *table,
 /* Finds the entry, or adds it with a count of 0. NULL if memory has run out. */
 struct pair_entry *pair_table_get(struct pair_table *table, struct arena *arena, uint64_t first,
                                   uint64_t second);
+
+/* Makes every lookup miss until the next pair_table_get, which it must not overlap. Any thread may
+ * call it while the owner looks up. */
+void pair_table_hide(struct pair_table *table);
 
 static inline uint64_t pair_unsettled(const struct pair_entry *entry)
 {

@@ -1,7 +1,5 @@
 #include "recorder.h"
 
-#include "os/signal_set.h"
-
 #include <stdatomic.h>
 #include <string.h>
 
@@ -14,6 +12,8 @@ THREAD_LOCAL bool this_thread_paused;
 struct recorder *all_recorders;
 uintptr_t thread_start_site;
 struct record_totals record_totals;
+
+static _Atomic bool calls_are_diverted;
 
 void recorder_enlist(struct recorder *recorder, void *first_block, size_t size)
 {
@@ -31,23 +31,51 @@ void recorder_attach(struct recorder *recorder, pid_t thread_id)
     atomic_fetch_add(&record_totals.threads, 1);
 }
 
-void recorder_publish_arcs(const struct recorder *recorder)
+static const struct pair_index *arcs_to_publish(const struct recorder *recorder)
 {
-    const struct pair_table *arcs = &recorder->current->tables[LEDGER_ARCS];
-    this_thread_arcs = this_thread_paused ? &empty_pair_index : pair_table_index(arcs);
+    if (this_thread_paused || calls_are_diverted)
+        return &empty_pair_index;
+    return pair_table_index(&recorder->current->tables[LEDGER_ARCS]);
 }
 
-static struct pair_entry *add_arc(struct recorder *recorder, uintptr_t caller, uintptr_t callee)
+void recorder_publish_arcs(const struct recorder *recorder)
 {
-    signal_set mask = signals_block_all();
-    struct pair_entry *arc =
-        pair_table_get(&recorder->current->tables[LEDGER_ARCS], &recorder->arena, caller, callee);
-    if (arc)
-        arch_increment(&arc->count);
+    /* A signal handler may change the answer between its reading and its storing. */
+    for (const struct pair_index *arcs; (arcs = arcs_to_publish(recorder)) != this_thread_arcs;) {
+        this_thread_arcs = arcs;
+        atomic_signal_fence(memory_order_seq_cst);
+    }
+}
+
+static struct pair_entry *add_pair(struct recorder *recorder, enum ledger_table table,
+                                   uintptr_t first, uintptr_t second)
+{
+    lock_take(&recorder->index_lock);
+    struct pair_entry *entry =
+        pair_table_get(&recorder->current->tables[table], &recorder->arena, first, second);
+    if (entry)
+        arch_increment(&entry->count);
     else
         recorder->calls_until_retry = CALLS_BETWEEN_RETRIES;
-    signals_restore(mask);
-    return arc;
+    recorder_publish_arcs(recorder);
+    lock_release(&recorder->index_lock);
+    return entry;
+}
+
+/* Returns false if memory has run out. */
+static bool count_pair(struct recorder *recorder, enum ledger_table table, uintptr_t first,
+                       uintptr_t second)
+{
+    const struct pair_table *counts = &recorder->current->tables[table];
+    struct pair_entry *entry = pair_table_find(counts, first, second);
+    unsigned calls_until_retry = recorder->calls_until_retry;
+    if (entry)
+        arch_increment(&entry->count);
+    else if (calls_until_retry && !counts->is_hidden)
+        recorder->calls_until_retry = calls_until_retry - 1;
+    else
+        entry = add_pair(recorder, table, first, second);
+    return entry != NULL;
 }
 
 void recorder_count_call(struct recorder *recorder, uintptr_t caller, uintptr_t callee)
@@ -55,19 +83,29 @@ void recorder_count_call(struct recorder *recorder, uintptr_t caller, uintptr_t 
     /* The arc from the start site itself is never stored, so each thread comes here with it. */
     if (caller == thread_start_site)
         caller = recorder->thread_creator;
-
-    struct pair_entry *arc =
-        pair_table_find(&recorder->current->tables[LEDGER_ARCS], caller, callee);
-    unsigned calls_until_retry = recorder->calls_until_retry;
-    if (arc)
-        arch_increment(&arc->count);
-    else if (calls_until_retry)
-        recorder->calls_until_retry = calls_until_retry - 1;
-    else
-        arc = add_arc(recorder, caller, callee);
-    if (!arc)
+    if (!count_pair(recorder, LEDGER_ARCS, caller, callee))
         atomic_fetch_add(&record_totals.lost_calls, 1);
     recorder_publish_arcs(recorder);
+}
+
+void recorder_count_block(struct recorder *recorder, uintptr_t address)
+{
+    if (!count_pair(recorder, LEDGER_BLOCKS, address, 0))
+        atomic_fetch_add(&record_totals.lost_blocks, 1);
+}
+
+/* Another thread's TLS may be unmapped at any moment, but its indexes stay. Once they are hidden,
+ * its next call misses, and then it takes up the empty index by itself. */
+void recorders_divert_calls(bool diverted)
+{
+    if (atomic_exchange(&calls_are_diverted, diverted) || !diverted)
+        return;
+    for (struct recorder *recorder = all_recorders; recorder; recorder = recorder->next) {
+        lock_take(&recorder->index_lock);
+        for (struct ledger *own = &recorder->outside_regions; own; own = READ_SHARED(own->next))
+            pair_table_hide(&own->tables[LEDGER_ARCS]);
+        lock_release(&recorder->index_lock);
+    }
 }
 
 void recorder_pause(bool paused)
@@ -86,6 +124,7 @@ void recorders_after_fork(void)
     if (!recorder)
         return;
     recorder->next = NULL;
+    lock_clear(&recorder->index_lock);
     recorder->outside_regions = (struct ledger){0};
     recorder->region_ledgers = (struct pair_table){0};
     memset(recorder->nanoseconds, 0, sizeof recorder->nanoseconds);

@@ -4,6 +4,7 @@
 #define GMON2_RECORDER_H
 
 #include "ledger.h"
+#include "os/lock.h"
 
 enum cpu_use { CPU_OWN_CODE, CPU_LIBRARIES, CPU_KERNEL, CPU_PROFILER, CPU_OFF, CPU_USE_COUNT };
 
@@ -13,6 +14,7 @@ struct recorder {
     const struct label *thread_name;
     uintptr_t thread_creator; /* the call of pthread_create */
 
+    struct lock index_lock; /* between adding a count and recorders_divert_calls */
     struct arena arena;
     struct ledger outside_regions; /* and the head of the list of ledgers */
     struct ledger *current;
@@ -26,7 +28,8 @@ struct recorder {
 /* The process-wide switch. The hooks test it first. */
 extern _Atomic bool recording;
 
-/* The index that the hooks probe: an empty one until the thread's first call, or while paused. */
+/* The index that the hooks probe: an empty one until the thread's first call, while it is paused,
+ * and while calls are diverted. */
 extern THREAD_LOCAL const struct pair_index *this_thread_arcs;
 extern THREAD_LOCAL struct recorder *this_recorder;
 extern THREAD_LOCAL bool this_thread_paused;
@@ -39,7 +42,7 @@ extern uintptr_t thread_start_site;
 
 /* What the summary tells besides the recorders' own figures. */
 struct record_totals {
-    _Atomic uint64_t lost_calls;
+    _Atomic uint64_t lost_calls, lost_blocks;
     _Atomic unsigned threads, threads_on_perf, threads_on_timer;
 };
 extern struct record_totals record_totals;
@@ -49,7 +52,11 @@ void recorder_enlist(struct recorder *recorder, void *first_block, size_t size);
 
 void recorder_attach(struct recorder *recorder, pid_t thread_id);
 void recorder_count_call(struct recorder *recorder, uintptr_t caller, uintptr_t callee);
+void recorder_count_block(struct recorder *recorder, uintptr_t address);
 void recorder_pause(bool paused);
+
+/* Makes every call of every thread miss in the hooks, or ends that. Calls must not overlap. */
+void recorders_divert_calls(bool diverted);
 
 /* Makes the hooks use the current ledger's index. */
 void recorder_publish_arcs(const struct recorder *recorder);

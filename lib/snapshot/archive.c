@@ -75,6 +75,8 @@ static void move_entry(struct move *move, enum ledger_table table, struct pair_e
                            : ledger_add(to, &arena, table, addresses[0], addresses[1], amount));
     if (!kept && table == LEDGER_ARCS)
         record_totals.lost_calls += amount;
+    if (!kept && table == LEDGER_BLOCKS)
+        record_totals.lost_blocks += amount;
 }
 
 static void move_ledger(struct move move)

@@ -23,7 +23,7 @@ struct module {
     uintptr_t first_bias;
     uintptr_t code_start, code_end, code_file_offset;
     uintptr_t entry; /* stands for callers in other modules */
-    bool has_calls;
+    bool has_counts; /* of calls or blocks */
 };
 
 /* The head of the list of all modules. */

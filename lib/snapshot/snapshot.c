@@ -29,16 +29,22 @@ static struct ledger *gather_ledgers(void)
     return list;
 }
 
+/* Returns the count. */
+static uint64_t mark_module(uint64_t address, uint64_t count)
+{
+    uintptr_t link_address;
+    struct module *module = count ? module_of(address, &link_address) : NULL;
+    if (module)
+        module->has_counts = true;
+    return count;
+}
+
 static void survey(struct snapshot *snapshot, const struct ledger *ledger)
 {
-    FOR_EACH_PAIR(arc, &ledger->tables[LEDGER_ARCS]) {
-        uint64_t calls = pair_unsettled(arc);
-        uintptr_t address;
-        struct module *module = calls ? module_of(arc->second, &address) : NULL;
-        if (module)
-            module->has_calls = true;
-        snapshot->summary.calls += calls;
-    }
+    FOR_EACH_PAIR(arc, &ledger->tables[LEDGER_ARCS])
+        snapshot->summary.calls += mark_module(arc->second, pair_unsettled(arc));
+    FOR_EACH_PAIR(block, &ledger->tables[LEDGER_BLOCKS])
+        snapshot->has_blocks |= mark_module(block->first, pair_unsettled(block)) != 0;
     FOR_EACH_PAIR(charge, &ledger->tables[LEDGER_CHARGES])
         snapshot->has_charges |= pair_unsettled(charge) != 0;
 }

@@ -9,7 +9,7 @@
 
 struct snapshot {
     struct ledger *ledgers; /* linked by next_in_snapshot */
-    bool has_charges;
+    bool has_charges, has_blocks;
     struct summary summary;
 };
 

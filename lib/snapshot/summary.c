@@ -17,6 +17,7 @@ static uint64_t sum_over_threads(enum cpu_use use)
 void summary_reset(void)
 {
     record_totals.lost_calls = 0;
+    record_totals.lost_blocks = 0;
     total_at_reset = kernel_clock(CLOCK_PROCESS_CPUTIME_ID);
     for (int use = 0; use < CPU_USE_COUNT; use++)
         nanoseconds_at_reset[use] = sum_over_threads(use);
@@ -25,6 +26,7 @@ void summary_reset(void)
 void summary_measure(struct summary *summary)
 {
     summary->lost_calls = record_totals.lost_calls;
+    summary->lost_blocks = record_totals.lost_blocks;
     summary->threads = record_totals.threads;
     summary->threads_on_perf = record_totals.threads_on_perf;
     summary->threads_on_timer = record_totals.threads_on_timer;

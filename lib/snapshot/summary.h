@@ -5,7 +5,7 @@
 #include "record/recorder.h"
 
 struct summary {
-    uint64_t calls, lost_calls;
+    uint64_t calls, lost_calls, lost_blocks;
     unsigned threads, threads_on_perf, threads_on_timer;
     uint64_t total_nanoseconds, nanoseconds[CPU_USE_COUNT];
 };

@@ -9,9 +9,12 @@ static size_t record_size(const struct sink *file, size_t offset)
         return 0;
     size_t left = file->used - offset;
     const struct gmon_histogram *head = (const void *)(file->bytes + offset);
+    const struct gmon_basic_block *block = (const void *)head;
     uint64_t size = 0;
     if (head->tag == GMON_ARC)
         size = sizeof(struct gmon_arc);
+    else if (head->tag == GMON_BASIC_BLOCKS && left >= sizeof *block && block->block_count == 1)
+        size = sizeof *block;
     else if (head->tag == GMON_HISTOGRAM && left >= sizeof *head)
         size = sizeof *head + (uint64_t)head->bin_count * sizeof(uint16_t);
     return size <= left ? size : 0;
@@ -46,10 +49,13 @@ void gmon_replay(const struct sink *file, int tag, int sign, struct gmon_encoder
     for (size_t size; (size = record_size(file, offset)); offset += size) {
         const void *record = file->bytes + offset;
         const struct gmon_arc *arc = record;
+        const struct gmon_basic_block *block = record;
         if (arc->tag != tag)
             continue;
         if (tag == GMON_ARC)
             gmon_add_arc(encoder, arc->caller, arc->callee, sign * (int64_t)arc->count);
+        else if (tag == GMON_BASIC_BLOCKS)
+            gmon_add_basic_block(encoder, block->address, sign * (int64_t)block->count);
         else
             replay_histogram(record, sign * (int64_t)encoder->format.weight_per_count, encoder);
     }

@@ -148,29 +148,66 @@ void gmon_write_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t ca
         put_arc(encoder, caller, callee, calls < UINT32_MAX ? calls : UINT32_MAX);
 }
 
-static void put_summed_arcs(struct gmon_encoder *encoder)
+static void write_basic_block(struct gmon_encoder *encoder, uintptr_t address, int64_t runs)
 {
-    FOR_EACH_PAIR(arc, &encoder->sums)
-        gmon_write_arc(encoder, arc->first, arc->second, arc->count);
+    while (runs > 0) {
+        struct gmon_basic_block block = {GMON_BASIC_BLOCKS, 1, address, runs};
+        if (block.count != (uint64_t)runs)
+            block.count = UINTPTR_MAX;
+        sink_put(encoder->out, &block, sizeof block);
+        runs -= block.count;
+    }
+}
+
+static void write_count(struct gmon_encoder *encoder, uintptr_t first, uintptr_t second,
+                        int64_t count)
+{
+    if (encoder->sums_basic_blocks)
+        write_basic_block(encoder, first, count);
+    else
+        gmon_write_arc(encoder, first, second, count);
+}
+
+static void put_summed_counts(struct gmon_encoder *encoder)
+{
+    FOR_EACH_PAIR(sum, &encoder->sums)
+        write_count(encoder, sum->first, sum->second, sum->count);
     forget_sums(encoder);
+}
+
+static void add_count(struct gmon_encoder *encoder, uintptr_t first, uintptr_t second,
+                      int64_t count)
+{
+    struct pair_entry *sum = pair_table_get(&encoder->sums, encoder->arena, first, second);
+    if (sum)
+        sum->count += count;
+    else if (encoder->subtracts)
+        sink_fail(encoder->out, -ENOMEM);
+    else {
+        put_summed_counts(encoder);
+        write_count(encoder, first, second, count);
+    }
 }
 
 void gmon_add_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t callee, int64_t calls)
 {
-    struct pair_entry *arc = pair_table_get(&encoder->sums, encoder->arena, caller, callee);
-    if (arc)
-        arc->count += calls;
-    else if (encoder->subtracts)
-        sink_fail(encoder->out, -ENOMEM);
-    else {
-        put_summed_arcs(encoder);
-        gmon_write_arc(encoder, caller, callee, calls);
-    }
+    add_count(encoder, caller, callee, calls);
+}
+
+void gmon_add_basic_block(struct gmon_encoder *encoder, uintptr_t address, int64_t runs)
+{
+    /* Eclipse refuses a file that has any. */
+    if (encoder->format.classic)
+        return;
+    if (!encoder->sums_basic_blocks)
+        put_summed_counts(encoder);
+    encoder->sums_basic_blocks = true;
+    add_count(encoder, address, 0, runs);
 }
 
 void gmon_end(struct gmon_encoder *encoder)
 {
-    put_summed_arcs(encoder);
+    put_summed_counts(encoder);
     /* Without one, gprof refuses to print a call graph. */
     if (!encoder->has_arc)
         put_arc(encoder, 0, 0, 0);

@@ -1,5 +1,6 @@
 /* Sums weights and arcs, and writes them as gmon records that never wrap: gprof adds up repeated
- * records. Give it all weights first, then all arcs. Addresses are link-time ones. */
+ * records. Give it all weights first, then all arcs, then any basic blocks. Addresses are link-time
+ * ones. */
 #ifndef GMON2_GMON_ENCODER_H
 #define GMON2_GMON_ENCODER_H
 
@@ -28,7 +29,7 @@ struct gmon_encoder {
 
     struct arena *arena;
     struct pair_table sums;
-    bool has_histogram, has_arc;
+    bool has_histogram, has_arc, sums_basic_blocks;
 };
 
 /* The caller sets the members above `clipped`, and zeroes the rest. */
@@ -41,6 +42,7 @@ void gmon_add_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t call
 void gmon_write_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t callee,
                     int64_t calls);
 
+void gmon_add_basic_block(struct gmon_encoder *encoder, uintptr_t address, int64_t runs);
 void gmon_end(struct gmon_encoder *encoder);
 
 #endif

@@ -75,7 +75,7 @@ static void add_to_old(struct job *job, struct sink *out, const struct sink *old
     }
     struct gmon_encoder *encoder = begin_encoder(job, out);
     encoder->subtracts = holds_earlier;
-    for (int tag = GMON_HISTOGRAM; tag <= GMON_ARC; tag++) {
+    for (int tag = GMON_HISTOGRAM; tag <= GMON_BASIC_BLOCKS; tag++) {
         if (tag == GMON_ARC)
             gmon_begin_arcs(encoder);
         gmon_replay(old, tag, 1, encoder);

@@ -72,6 +72,17 @@ static void add_arcs(struct gmon_encoder *encoder, const struct ledger *ledger,
     }
 }
 
+static void add_basic_blocks(struct gmon_encoder *encoder, const struct ledger *ledger,
+                             const struct module *module)
+{
+    FOR_EACH_PAIR(block, &ledger->tables[LEDGER_BLOCKS]) {
+        uint64_t runs = pair_unsettled(block);
+        uintptr_t address;
+        if (runs && module_of(block->first, &address) == module)
+            gmon_add_basic_block(encoder, address, runs);
+    }
+}
+
 void gmon_add_module(struct gmon_encoder *encoder, const struct snapshot *snapshot,
                      const struct module *module)
 {
@@ -80,4 +91,6 @@ void gmon_add_module(struct gmon_encoder *encoder, const struct snapshot *snapsh
     gmon_begin_arcs(encoder);
     FOR_EACH_LEDGER(ledger, snapshot)
         add_arcs(encoder, ledger, module, !snapshot->ledgers->next_in_snapshot);
+    FOR_EACH_LEDGER(ledger, snapshot)
+        add_basic_blocks(encoder, ledger, module);
 }

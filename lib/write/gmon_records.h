@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-enum { GMON_VERSION = 1, GMON_HISTOGRAM = 0, GMON_ARC = 1, GMON_BYTES_PER_BIN = 2 };
+enum { GMON_VERSION = 1, GMON_BYTES_PER_BIN = 2 };
+enum { GMON_HISTOGRAM, GMON_ARC, GMON_BASIC_BLOCKS };
 
 struct __attribute__((packed)) gmon_header {
     char magic[4];
@@ -26,6 +27,13 @@ struct __attribute__((packed)) gmon_arc {
     uint8_t tag;
     uintptr_t caller, callee;
     uint32_t count;
+};
+
+/* The format allows any number of blocks in a record. Ours have one. */
+struct __attribute__((packed)) gmon_basic_block {
+    uint8_t tag;
+    uint32_t block_count;
+    uintptr_t address, count;
 };
 
 #endif

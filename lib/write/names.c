@@ -101,7 +101,7 @@ void name_full_profile(struct text *path)
 static bool name_is_taken(const struct module *library)
 {
     for (const struct module *other = executable_module.next; other != library; other = other->next)
-        if (other->has_calls && strcmp(base_name(other->path), base_name(library->path)) == 0)
+        if (other->has_counts && strcmp(base_name(other->path), base_name(library->path)) == 0)
             return true;
     return false;
 }

@@ -101,7 +101,7 @@ static void write_gmon_files(struct job *job, struct text *path)
         return;
     job->gmon_path = path->chars;
     while ((job->module = job->module->next)) {
-        if (!job->module->has_calls)
+        if (!job->module->has_counts)
             continue;
         struct text library_path = TEXT_IN(buffer);
         name_library_file(&library_path, path->chars, job->module);
@@ -131,13 +131,14 @@ static void say_summary_line(void *unused, const char *name, const char *value)
     SAY(name, ": ", value);
 }
 
-static void report_lost_calls(uint64_t lost_calls)
+static void report_loss(uint64_t count, const char *of_what)
 {
-    char buffer[24];
+    char buffer[48];
     struct text number = TEXT_IN(buffer);
-    text_add_number(&number, lost_calls);
-    if (lost_calls && is_news(buffer, -ENOMEM))
-        SAY("out of memory: ", buffer, " calls were not recorded");
+    text_add_number(&number, count);
+    text_add(&number, of_what);
+    if (count && is_news(buffer, -ENOMEM))
+        SAY("out of memory: ", buffer, " were not recorded");
 }
 
 static char gmon_path_buffer[PATH_MAX];
@@ -161,7 +162,10 @@ int profile_write(const struct snapshot *snapshot, unsigned flags)
     }
     fork_gate_end_descriptors();
 
-    report_lost_calls(snapshot->summary.lost_calls);
+    report_loss(snapshot->summary.lost_calls, " calls");
+    report_loss(snapshot->summary.lost_blocks, " runs of basic blocks");
+    if (snapshot->has_blocks && settings.classic && is_news("basic blocks", 0))
+        SAY("GMON2_CLASSIC leaves out the counts of basic blocks");
     if (job.is_verbose)
         summary_describe(&snapshot->summary, say_summary_line, NULL);
     return job.first_error;
