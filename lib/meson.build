@@ -61,6 +61,12 @@ runtime_sources = files(
   'process/runtime.c',
   'process/thread.c',
   'process/thread_pool.c',
+  'trace/blocks.c',
+  'trace/callbacks.c',
+  'trace/functions.c',
+  'trace/fuzzer.c',
+  'trace/hook_table.c',
+  'trace/shadow_stack.c',
   'interpose/exec.c',
   'interpose/exits.c',
   'interpose/handlers.c',
@@ -80,6 +86,10 @@ runtime_flags = arch_flags + cc.get_supported_arguments(
   '-fno-stack-protector',
   '-fasynchronous-unwind-tables',
 ) + ['-U_FORTIFY_SOURCE']
+
+has_probes = cc.has_header('sys/sdt.h', required: get_option('probes'))
+runtime_flags += '-DHAS_PROBES=@0@'.format(has_probes.to_int())
+summary('USDT probes', has_probes, bool_yn: true)
 
 runtime_parts = static_library(
   'parts',
@@ -121,7 +131,7 @@ shareable_object = custom_target(
   'shareable.o',
   input: runtime_object,
   output: 'shareable.o',
-  command: [objcopy, '--wildcard', '--localize-symbol=__*.*', '@INPUT@', '@OUTPUT@'],
+  command: [objcopy, '--wildcard', '--localize-symbol=_*.*', '@INPUT@', '@OUTPUT@'],
 )
 
 gmon2_static = static_library('gmon2', sealed_object, install: true)

@@ -19,6 +19,19 @@ import('pkgconfig').generate(
   libraries_private: libc_parts,
 )
 
+# Without the second flag, a function's last block jumps to the callback and is counted as its
+# caller's. Without no-prune, clang leaves out the blocks whose running it could infer.
+foreach compiler, kind : {'gcc': 'trace-pc', 'clang': 'trace-pc,no-prune'}
+  import('pkgconfig').generate(
+    name: 'gmon2-coverage-' + compiler,
+    description: 'Counts of basic blocks, for code that @0@ compiles'.format(compiler),
+    requires: 'gmon2',
+    extra_cflags: ['-fsanitize-coverage=' + kind, '-fno-optimize-sibling-calls'] + (
+      compiler == 'clang' ? ['-fno-sanitize-link-runtime'] : []
+    ),
+  )
+endforeach
+
 foreach name : ['gmon2-config.cmake', 'gmon2-config-version.cmake']
   configure_file(
     input: 'cmake' / name + '.in',

@@ -19,14 +19,14 @@ static bool follows_x86_call(const struct binary *binary, uint64_t address)
     return code[1] == DIRECT || through_memory || through_register;
 }
 
-/* An arc leads to the return address of a call of the hook, or to the start of a function. */
+/* An arc leads to the return address of a call of the hook, or to a function's first bytes. */
 static bool can_be_callee(struct binary *binary, uint64_t address)
 {
     const struct function *function = binary_function_at(binary, address);
     if (!function)
         return false;
     bool is_x86 = binary->machine == EM_X86_64 || binary->machine == EM_386;
-    return !is_x86 || function->start == address || follows_x86_call(binary, address);
+    return !is_x86 || address - function->start <= 1 || follows_x86_call(binary, address);
 }
 
 static bool fail_mismatch(const struct binary *binary, const char *what, uint64_t address,

@@ -6,6 +6,7 @@
 #include "runtime.h"
 #include "snapshot/snapshot.h"
 #include "thread.h"
+#include "trace/probes.h"
 
 #include <stdatomic.h>
 
@@ -20,6 +21,7 @@ EXPORTED void moncontrol(int mode)
         runtime_wake(true);
     if (runtime_state == RUNTIME_RUNNING || runtime_state == RUNTIME_DORMANT)
         atomic_store_explicit(&recording, mode != 0, memory_order_release);
+    PROBE(control, mode);
 }
 
 EXPORTED void _mcleanup(void)
@@ -40,6 +42,7 @@ EXPORTED void gmon2_thread_control(int mode)
     if (mode && !this_recorder && runtime_is_present())
         thread_adopt();
     recorder_pause(!mode);
+    PROBE(thread_control, mode);
 }
 
 EXPORTED int gmon2_dump(const char *path)
@@ -66,10 +69,12 @@ EXPORTED void gmon2_region_begin(const char *name)
 {
     if (labels_regions())
         region_begin(this_recorder, name);
+    PROBE(region_begin, name);
 }
 
 EXPORTED void gmon2_region_end(void)
 {
     if (labels_regions())
         region_end(this_recorder);
+    PROBE(region_end);
 }

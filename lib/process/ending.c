@@ -3,6 +3,7 @@
 #include "os/process.h"
 #include "runtime.h"
 #include "settings/settings.h"
+#include "trace/probes.h"
 #include "write/names.h"
 #include "write/profile.h"
 #include "write/run.h"
@@ -32,11 +33,14 @@ static int write_locked(const char *path, unsigned flags)
     snapshot_take(&snapshot);
     const struct summary *summary = &snapshot.summary;
     if ((flags & SKIP_IF_IDLE_CHILD) && run.is_child && !summary->calls && !summary->lost_calls &&
-        !snapshot.has_charges)
+        !snapshot.has_charges && !snapshot.has_blocks)
         return 0;
     if (flags & READ_ENVIRONMENT)
         names_read_environment();
-    return path ? profile_write_to(&snapshot, path) : profile_write(&snapshot, flags);
+    PROBE(dump_begin, path);
+    int result = path ? profile_write_to(&snapshot, path) : profile_write(&snapshot, flags);
+    PROBE(dump_end, path, result);
+    return result;
 }
 
 static int write_and_become(enum runtime_state next, const char *path, unsigned flags)

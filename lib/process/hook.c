@@ -2,11 +2,13 @@
 
 #include "runtime.h"
 #include "thread.h"
+#include "trace/probes.h"
 
 #include <stdatomic.h>
 
 enum { CALLS_BETWEEN_RETRIES = 1000 };
 
+THREAD_LOCAL struct missed_arc last_missed_arc;
 static THREAD_LOCAL unsigned failed_adoptions;
 
 static void get_ready(void *unused)
@@ -17,19 +19,38 @@ static void get_ready(void *unused)
     runtime_wake(settings.start != START_OFF);
 }
 
-void hook_missed(uintptr_t caller, uintptr_t callee)
+bool hook_thread_records(void)
 {
     if (this_thread_paused)
-        return;
-    if (!this_recorder || runtime_state == RUNTIME_DORMANT) {
-        if (failed_adoptions % CALLS_BETWEEN_RETRIES == 0)
-            arch_call_saving_vectors(get_ready, NULL);
-        failed_adoptions = this_recorder ? 0 : failed_adoptions + 1;
-        if (!recording)
-            return;
-    }
+        return false;
+    if (this_recorder && runtime_state != RUNTIME_DORMANT)
+        return true;
+    if (failed_adoptions % CALLS_BETWEEN_RETRIES == 0)
+        arch_call_saving_vectors(get_ready, NULL);
+    failed_adoptions = this_recorder ? 0 : failed_adoptions + 1;
+    return recording;
+}
+
+void hook_count_call(uintptr_t caller, uintptr_t callee)
+{
     if (this_recorder)
         recorder_count_call(this_recorder, caller, callee);
     else
         atomic_fetch_add(&record_totals.lost_calls, 1);
+}
+
+void hook_report_call(uintptr_t caller, uintptr_t callee)
+{
+    if (settings.probe_calls)
+        PROBE(call, caller, callee);
+    callbacks_run(TRACE_FUNCTION_ENTRY, caller, callee);
+}
+
+void hook_missed(uintptr_t caller, uintptr_t callee)
+{
+    if (!hook_thread_records())
+        return;
+    hook_count_call(caller, callee);
+    hook_report_call(caller, callee);
+    last_missed_arc = (struct missed_arc){caller, callee};
 }

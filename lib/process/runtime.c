@@ -9,6 +9,8 @@
 #include "os/process.h"
 #include "signals/actions.h"
 #include "thread.h"
+#include "trace/functions.h"
+#include "trace/fuzzer.h"
 #include "write/gmon_module.h"
 #include "write/names.h"
 #include "write/run.h"
@@ -40,7 +42,13 @@ static void prepare(void)
 {
     loader_prepare();
     libc_prepare();
+    functions_prepare();
     if (!won_the_link()) {
+        runtime_state = RUNTIME_ASIDE;
+        return;
+    }
+    arch_prepare();
+    if (fuzzer_attach()) {
         runtime_state = RUNTIME_ASIDE;
         return;
     }
@@ -50,10 +58,10 @@ static void prepare(void)
     paths_prepare();
     modules_prepare();
     run_begin();
-    arch_prepare();
     unwind_prepare();
     fork_prepare();
     threads_prepare();
+    callbacks_prepare();
 
     /* Shared from the outset, so that threads need not be woken to unblock it at a later start. */
     carrier_signal = sampling_needs_signal() ? settings.signal : 0;
@@ -119,6 +127,8 @@ void runtime_start(uintptr_t low, uintptr_t high)
 static void load(void)
 {
     runtime_prepare();
+    if (fuzzer_map)
+        fuzzer_serve_forks();
     if (!runtime_is_present())
         return;
     ending_prepare();

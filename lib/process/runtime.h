@@ -6,7 +6,7 @@
 
 enum runtime_state {
     RUNTIME_UNPREPARED,
-    RUNTIME_ASIDE,   /* another runtime won the link */
+    RUNTIME_ASIDE,   /* another runtime won the link, or a fuzzer runs the program */
     RUNTIME_DORMANT, /* waits for a hook, monstartup or moncontrol(1) */
     RUNTIME_RUNNING,
     RUNTIME_STOPPED, /* by _mcleanup; monstartup starts afresh */

@@ -34,6 +34,9 @@ static void on_thread_end(void *value)
     /* Stay for the last round, so that other keys' destructors are sampled. */
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
         pthread_setspecific(ending_key, thread);
+        /* Not in the last, where sanitizers drop the state that a callback would need. */
+        if (thread->destructor_rounds == PTHREAD_DESTRUCTOR_ITERATIONS - 1)
+            trace_thread_end();
         return;
     }
     signal_set mask = signals_block_all();
@@ -90,6 +93,8 @@ static void *thread_main(void *closure)
             watch(thread);
     }
     signals_restore(mask);
+    if (this_thread() == thread)
+        trace_thread_start();
     return start_site(routine, argument);
 }
 
@@ -135,6 +140,8 @@ bool thread_adopt(void)
             watch(thread);
     }
     signals_restore(mask);
+    if (thread)
+        trace_thread_start();
     return this_recorder != NULL;
 }
 

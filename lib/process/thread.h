@@ -4,6 +4,8 @@
 
 #include "sample/sampler.h"
 #include "signals/carrier.h"
+#include "trace/callbacks.h"
+#include "trace/shadow_stack.h"
 
 #include <pthread.h>
 
@@ -14,6 +16,8 @@ struct thread {
     void *(*routine)(void *);
     void *argument;
     unsigned destructor_rounds;
+    struct callback_state callbacks;
+    struct shadow_stack shadow_stack;
     struct sampler sampler;
 };
 

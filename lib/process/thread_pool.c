@@ -19,7 +19,7 @@ void pool_watch(struct thread *thread)
     last_watched = thread;
 }
 
-static bool has_gone(const struct thread *thread)
+bool pool_thread_has_gone(const struct thread *thread)
 {
     pid_t thread_id = thread->recorder.thread_id;
     return !thread_id || KERNEL_CALL(SYS_tgkill, owner_process, thread_id, 0) == -ESRCH;
@@ -35,6 +35,10 @@ static struct thread *recycled(struct thread *thread)
     thread->seat.thread_id = 0;
     thread->sampler.start_routine = 0;
     thread->destructor_rounds = 0;
+    thread->callbacks.running = NULL;
+    thread->callbacks.frame = 0;
+    thread->callbacks.has_ended = false;
+    shadow_stack_empty(&thread->shadow_stack);
     return thread;
 }
 
@@ -54,7 +58,7 @@ struct thread *pool_take(void)
     for (int checks = 0; first_watched && checks < CHECKS_PER_TAKE; checks++) {
         struct thread *thread = first_watched;
         first_watched = thread->next_in_queue;
-        if (has_gone(thread))
+        if (pool_thread_has_gone(thread))
             return recycled(thread);
         pool_watch(thread);
     }

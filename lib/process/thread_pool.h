@@ -5,7 +5,7 @@
 
 #include "thread.h"
 
-/* All but the last two are for holders of the runtime's lock. */
+/* All but the last three are for holders of the runtime's lock. */
 
 /* NULL if memory has run out. */
 struct thread *pool_take(void);
@@ -13,6 +13,7 @@ struct thread *pool_take(void);
 /* The thread is ending, was never started, or will end without notice. */
 void pool_watch(struct thread *thread);
 
+bool pool_thread_has_gone(const struct thread *thread);
 void *pool_signal_stack_of(struct thread *thread);
 void pool_after_fork(void);
 

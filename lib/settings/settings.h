@@ -23,7 +23,7 @@ struct settings {
     unsigned rate;
     int signal, dump_signal; /* 0: no dump signal */
     uint64_t dump_every;     /* nanoseconds; 0: never */
-    bool classic, verbose;
+    bool classic, probe_calls, verbose;
     int rank; /* under MPI or Slurm; else 0 */
     char out[PATH_MAX], profile[PATH_MAX];
 };

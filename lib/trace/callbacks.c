@@ -1,0 +1,82 @@
+#include "callbacks.h"
+
+#include "hook_table.h"
+#include "probes.h"
+#include "process/thread.h"
+#include "signals/stack.h"
+
+struct delivery {
+    enum trace_event event;
+    uintptr_t first, second;
+};
+
+static void call(const struct hook *hook, const struct delivery *delivery)
+{
+    const struct gmon2_callbacks *to = &hook->callbacks;
+    enum trace_event event = delivery->event;
+    if (event == TRACE_FUNCTION_ENTRY && to->function_entry)
+        to->function_entry(hook->data, delivery->first, delivery->second);
+    else if (event == TRACE_FUNCTION_EXIT && to->function_exit)
+        to->function_exit(hook->data, delivery->first, delivery->second);
+    else if (event == TRACE_BASIC_BLOCK && to->basic_block)
+        to->basic_block(hook->data, delivery->first);
+    else if (event == TRACE_THREAD_START && to->thread_start)
+        to->thread_start(hook->data);
+    else if (event == TRACE_THREAD_END && to->thread_end)
+        to->thread_end(hook->data);
+}
+
+static void deliver(void *delivery)
+{
+    struct callback_state *state = &this_thread()->callbacks;
+    int saved_errno = errno;
+    state->frame = (uintptr_t)__builtin_frame_address(0);
+    for (const struct hook *hook = hooks; hook < hooks + hooks_used; hook++) {
+        if (!hook_is_added(hook))
+            continue;
+        state->running = hook;
+        if (hook_is_added(hook))
+            call(hook, delivery);
+    }
+    atomic_store_explicit(&state->running, NULL, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    state->frame = 0;
+    errno = saved_errno;
+}
+
+bool callbacks_are_running(void)
+{
+    struct callback_state *state = this_thread() ? &this_thread()->callbacks : NULL;
+    if (!state || !state->frame)
+        return false;
+    if (!stack_was_left(state->frame, (uintptr_t)__builtin_frame_address(0)))
+        return true;
+    /* A signal handler has jumped out of the callback that it interrupted. */
+    state->running = NULL;
+    state->frame = 0;
+    return false;
+}
+
+void callbacks_run(enum trace_event event, uintptr_t first, uintptr_t second)
+{
+    if (is_hooked(event) && this_thread() && !this_thread()->callbacks.has_ended &&
+        !callbacks_are_running())
+        arch_call_saving_vectors(deliver, &(struct delivery){event, first, second});
+}
+
+void trace_thread_start(void)
+{
+    PROBE(thread_start, this_recorder->thread_id);
+    callbacks_run(TRACE_THREAD_START, 0, 0);
+}
+
+void trace_thread_end(void)
+{
+    struct callback_state *state = &this_thread()->callbacks;
+    /* It may have been cancelled within a callback. */
+    state->running = NULL;
+    state->frame = 0;
+    callbacks_run(TRACE_THREAD_END, 0, 0);
+    state->has_ended = true;
+    PROBE(thread_end, this_recorder->thread_id);
+}

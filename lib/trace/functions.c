@@ -1,0 +1,103 @@
+#include "functions.h"
+
+#include "gmon2.h"
+#include "os/libc.h"
+#include "os/loader.h"
+#include "os/message.h"
+#include "process/hook.h"
+#include "process/runtime.h"
+#include "process/thread.h"
+
+#include <dlfcn.h>
+
+typedef void function_reporter(void *function, void *call_site);
+
+/* Those of a library that comes after this one, as under LD_PRELOAD. */
+static function_reporter *programs_enter, *programs_exit;
+
+/* glibc has a pair that does nothing. */
+static function_reporter *next_outside_libc(const char *name)
+{
+    void *cache = NULL, *next = libc_next(&cache, name);
+    void *of_libc = NULL;
+    if (!next) {
+        dlerror(); /* the failure is not the program's */
+        return NULL;
+    }
+    libc_next(&of_libc, "getppid");
+    return library_base_at((uintptr_t)next) == library_base_at((uintptr_t)of_libc) ? NULL : next;
+}
+
+void functions_prepare(void)
+{
+    if (libc_is_static())
+        return;
+    programs_enter = next_outside_libc("__cyg_profile_func_enter");
+    programs_exit = programs_enter ? next_outside_libc("__cyg_profile_func_exit") : NULL;
+}
+
+/* The table holds return addresses, so it gets one that lies past the function's start. */
+static void count_call(uintptr_t caller, uintptr_t function)
+{
+    struct pair_entry *arc = pair_index_find(this_thread_arcs, caller, function + 1);
+    if (arc) {
+        arch_increment(&arc->count);
+    } else if (hook_thread_records()) {
+        hook_count_call(caller, function + 1);
+        hook_report_call(caller, function);
+    }
+}
+
+EXPORTED void gmon2_count_call(uintptr_t caller, uintptr_t callee)
+{
+    if (recording)
+        count_call(caller, callee);
+}
+
+/* The first call along an arc misses in the -pg hook, just before it arrives here. */
+static void warn_if_counted_twice(const struct shadow_entry *entry)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    bool came_by_hook = last_missed_arc.caller == entry->call_site && !entry->is_inlined &&
+                        last_missed_arc.callee > entry->function &&
+                        last_missed_arc.callee < entry->place;
+    if (came_by_hook && !atomic_flag_test_and_set(&warned))
+        SAY("code that was compiled with both -pg and -finstrument-functions has its calls counted "
+            "twice; compile each file with one of the two");
+}
+
+INTERPOSER void __cyg_profile_func_enter(void *function, void *call_site)
+{
+    if (programs_enter)
+        programs_enter(function, call_site);
+    /* Before TLS: a static program runs its IFUNC resolvers without any. */
+    if (!runtime_is_present())
+        return;
+    if (!this_thread() && recording)
+        hook_thread_records();
+    struct shadow_entry entry = {
+        .function = (uintptr_t)function,
+        .call_site = (uintptr_t)call_site,
+        .place = RETURN_ADDRESS,
+        .frame = (uintptr_t)__builtin_frame_address(0),
+        .caller = (uintptr_t)call_site,
+    };
+    if (this_thread())
+        shadow_stack_enter(&this_thread()->shadow_stack, &entry);
+    if (!recording)
+        return;
+    warn_if_counted_twice(&entry);
+    count_call(entry.caller, entry.function);
+}
+
+INTERPOSER void __cyg_profile_func_exit(void *function, void *call_site)
+{
+    if (runtime_is_present() && this_thread()) {
+        uintptr_t caller = shadow_stack_leave(&this_thread()->shadow_stack, (uintptr_t)function,
+                                              (uintptr_t)call_site);
+        if (is_hooked(TRACE_FUNCTION_EXIT) && recording && !this_thread_paused)
+            callbacks_run(TRACE_FUNCTION_EXIT, caller, (uintptr_t)function);
+    }
+    if (programs_exit)
+        programs_exit(function, call_site);
+}
