@@ -1,0 +1,64 @@
+"""What earlier releases wrote and linked must keep working. The values here never change."""
+
+import json
+import platform
+import shutil
+
+import pytest
+from support.command import column, gmon2, report
+from support.paths import LIBDIR, ROOT
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the binaries are x86-64's")
+
+PROGRAM_CALLS = {"main": 1, "worker": 1, "leaf": 1234}
+LIBRARY_CALLS = {"library_work": 1, "library_leaf": 56}
+
+
+@pytest.fixture
+def old(ws):
+    shutil.copytree(ROOT / "tests/fixtures/0.1.0", ws.dir, dirs_exist_ok=True)
+    return ws
+
+
+def milliseconds(rows, name="self"):
+    return {key: round(seconds * 1000) for key, seconds in column(rows, name).items()}
+
+
+@pytest.mark.parametrize(
+    "binary, name, calls, time",
+    [
+        ("prog", "gmon.out", PROGRAM_CALLS, {"worker": 60, "main": 27}),
+        ("prog", "classic.out", PROGRAM_CALLS, {"worker": 60, "main": 30}),
+        ("libwork.so", "libwork.so.gmon.out", LIBRARY_CALLS, {"library_work": 27}),
+    ],
+)
+def test_gmon_file(old, binary, name, calls, time):
+    rows = report(old, "--exe", binary, name)
+    assert column(rows, "calls") == calls
+    assert milliseconds(rows) == time
+    assert old.gprof(binary, name, ours=name != "classic.out").calls == calls
+
+
+def test_full_profile(old):
+    arguments = ["--exe", "prog", "--exe", "libwork.so", "full.pb"]
+    rows = report(old, *arguments)
+    assert column(rows, "calls") == PROGRAM_CALLS | LIBRARY_CALLS
+    assert milliseconds(rows) == {"worker": 60, "library_work": 27}
+    assert milliseconds(rows, "total")["main"] == 27
+    assert column(report(old, "--region", "batch", *arguments), "calls") == {"leaf": 1000}
+    assert milliseconds(report(old, "--thread", "worker", *arguments)) == {"worker": 60}
+    assert "calls: 1293" in json.loads(gmon2(old, "report", "--json", *arguments).stdout)["summary"]
+
+
+def test_recorded_profile_needs_no_binary(old):
+    rows = report(old, "recorded.pb")
+    assert column(rows, "calls") == PROGRAM_CALLS | LIBRARY_CALLS
+    assert milliseconds(rows) == {"worker": 58, "library_work": 31, "[linux-vdso.so.1]": 5}
+
+
+def test_old_program_runs_on_this_runtime_and_sums_with_its_old_profile(old):
+    old.run("./prog", env={"LD_LIBRARY_PATH": f".:{LIBDIR}", "GMON2_OUT": "new.out"})
+    twice = {name: 2 * count for name, count in PROGRAM_CALLS.items()}
+    assert old.gprof("prog", "gmon.out", "new.out").calls == twice
+    gmon2(old, "merge", "--output", "sum.out", "gmon.out", "new.out")
+    assert column(report(old, "--exe", "prog", "sum.out"), "calls") == twice
