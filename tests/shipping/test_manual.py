@@ -1,0 +1,58 @@
+"""The installed man pages, and the other places that list the settings."""
+
+import re
+
+import pytest
+from support.paths import PREFIX, PROGRAMS, ROOT, SHARED_LIBRARY
+
+MAN = PREFIX / "share/man"
+TABLE = ROOT / "lib/settings/settings.def"
+
+
+def rendered(ws, page):
+    """As one line of plain text."""
+    result = ws.run("groff", "-man", "-t", "-ww", "-Tascii", "-P-cbou", "-rLL=2000n", page)
+    assert result.stderr == ""
+    return " ".join(result.stdout.split())
+
+
+@pytest.fixture
+def settings(ws):
+    """The table as the compiler reads it: variable, default, what it accepts, meaning."""
+    ws.run("gcc", PROGRAMS / "shipping/list_settings.c", "-o", "list")
+    rows = [line.split("\t") for line in ws.run("./list").stdout.splitlines()]
+    assert len(rows) >= 12
+    return rows
+
+
+def test_pages_render_without_warnings(ws):
+    pages = [page for page in MAN.glob("man?/*") if not page.is_symlink()]
+    assert {"gmon2.1", "moncontrol.3", "libgmon2.7"} <= {page.name for page in pages}
+    ws.run("mandoc", "-Tlint", "-Wwarning", *pages)
+    for page in pages:
+        for name, section in re.findall(r"\b((?:lib)?gmon2\w*)\(([1-9])\)", rendered(ws, page).rpartition("SEE ALSO")[2]):
+            assert (MAN / f"man{section}/{name}.{section}").exists(), page
+
+
+def test_each_function_has_a_page_with_the_headers_prototype(ws):
+    exported = re.findall(r" T (gmon2_\w+)", ws.run("nm", "-D", SHARED_LIBRARY).stdout)
+    header = " ".join((PREFIX / "include/gmon2.h").read_text().split())
+    overview = rendered(ws, MAN / "man7/libgmon2.7")
+    assert "gmon2_dump" in exported
+    for name in ["moncontrol", "monstartup", "_mcleanup", *exported]:
+        prototype = re.search(rf"\w+ \*?{name}\([^;)]*\);", header)[0]
+        assert prototype in rendered(ws, MAN / f"man3/{name}.3")
+        assert f"{name}(3)" in overview
+
+
+def test_the_overview_has_every_setting(ws, settings):
+    page = rendered(ws, MAN / "man7/libgmon2.7")
+    for variable, default, accepted, meaning in settings:
+        ending = f" The default is {default}." if default else ""
+        assert f"{variable} {meaning} Accepts {accepted}.{ending}" in page
+
+
+def test_the_docs_have_the_current_table(ws):
+    page = ROOT / "docs/settings.md"
+    renewed = ws.run(ROOT / "man/list_settings.py", TABLE, page).stdout
+    assert page.read_text() == renewed, "renew it with the command at the end of the page"
