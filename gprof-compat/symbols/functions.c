@@ -41,9 +41,10 @@ static bool add_symbol(GArray *candidates, struct binary *binary, const asymbol 
 {
     bool is_function = symbol->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION | BSF_SYNTHETIC);
     bool is_global = symbol->flags & (BSF_GLOBAL | BSF_WEAK);
-    bool is_label = !(symbol->flags & (BSF_OBJECT | BSF_DEBUGGING | BSF_SECTION_SYM)) &&
-                    !strpbrk(symbol->name, "$.");
-    if (!(symbol->section->flags & SEC_CODE) || !*symbol->name || !(is_function || is_label))
+    if (!(symbol->section->flags & SEC_CODE) || !*symbol->name)
+        return false;
+    if (!is_function && (symbol->flags & (BSF_OBJECT | BSF_DEBUGGING | BSF_SECTION_SYM) ||
+                         strpbrk(symbol->name, "$.")))
         return false;
     enum rank function_rank = is_global ? GLOBAL_FUNCTION : LOCAL_FUNCTION;
     add(candidates, binary, is_function ? function_rank : LABEL,
@@ -66,14 +67,15 @@ static bool add_full_symbols(GArray *candidates, struct binary *binary)
     return has_local_functions;
 }
 
-static void add_exported_symbols_and_stubs(GArray *candidates, struct binary *binary)
+/* The PLT's stubs, and the exported functions, which a full symbol table has too. */
+static void add_dynamic_symbols(GArray *candidates, struct binary *binary, bool with_exported)
 {
     long size = bfd_get_dynamic_symtab_upper_bound(binary->file);
     if (size <= 0)
         return;
     asymbol **symbols = g_malloc0(size), *stubs = NULL;
     long count = MAX(bfd_canonicalize_dynamic_symtab(binary->file, symbols), 0);
-    for (long i = 0; i < count; i++)
+    for (long i = 0; with_exported && i < count; i++)
         add_symbol(candidates, binary, symbols[i], NULL);
     long stub_count = bfd_get_synthetic_symtab(binary->file, 0, NULL, count, symbols, &stubs);
     for (long i = 0; i < stub_count; i++)
@@ -171,7 +173,7 @@ static const struct function_table *table_of(struct binary *binary)
         return binary->functions;
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     bool stripped = !add_full_symbols(candidates, binary);
-    add_exported_symbols_and_stubs(candidates, binary);
+    add_dynamic_symbols(candidates, binary, stripped);
     if (stripped)
         add_unwind_entries(candidates, binary);
     add_sections(candidates, binary, stripped);

@@ -29,9 +29,9 @@ def test_a_program_without_pg_has_time_and_no_calls(ws):
 
 def test_streams_arguments_and_status_are_the_programs(ws):
     script = 'cat; echo "$@" "$LD_PRELOAD"; exit 42'
-    words = ["record", "-q", "sh", "-c", script, "sh", "--", "-o", "--help"]
+    words = ["record", "-q", "sh", "-c", script, "sh", "--", "-ox", "--help"]
     result = gmon2(ws, *words, input="in\n", env={"LD_PRELOAD": "libm.so.6"}, status=42)
-    assert result.stdout.startswith("in\n-- -o --help libm.so.6:/") and result.stderr == ""
+    assert result.stdout.startswith("in\n-- -ox --help libm.so.6:/") and result.stderr == ""
 
 
 def test_children_are_followed_even_past_the_programs_end(glibc_run):
@@ -52,8 +52,8 @@ def test_termination_is_passed_on_and_the_profile_kept(ws):
 
 
 def test_the_users_start_setting_is_respected(glibc_run):
-    gmon2(glibc_run, "record", "./prog", env={"GMON2_START": " OFF"}, status=None)
-    assert "leaf" not in gmon2(glibc_run, "report", "gmon2.pb", status=None).stdout
+    gmon2(glibc_run, "record", "./prog", env={"GMON2_START": " OFF"})
+    assert report(glibc_run) == {}
 
 
 def test_a_static_program_is_run_and_explained(ws):

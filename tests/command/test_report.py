@@ -64,7 +64,7 @@ def test_text_says_where_the_rest_went(known):
 
 def test_sorting(known):
     assert list(report(known, "--sort", "total", "-n", "2")) == ["serve", "read"]
-    assert list(report(known, "--sort", "calls", "-n", "2")) == ["read", "walk"]
+    assert list(report(known, "-scalls", "-n2")) == ["read", "walk"]
 
 
 def test_it_fits_the_terminal(ws):
