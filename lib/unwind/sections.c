@@ -48,8 +48,8 @@ static void note_section(long file, uintptr_t names, const ElfW(Shdr) * section,
 
 static bool read_sections(long file, struct executable_sections *sections)
 {
-    ElfW(Ehdr) header;
-    ElfW(Shdr) names, batch[HEADERS_PER_READ];
+    ElfW(Ehdr) header = {0};
+    ElfW(Shdr) names = {0}, batch[HEADERS_PER_READ] = {0};
     if (read_at(file, 0, &header, sizeof header) != sizeof header || !is_file_of(file, &header) ||
         header.e_shstrndx >= header.e_shnum ||
         read_at(file, header.e_shoff + header.e_shstrndx * sizeof names, &names, sizeof names) !=

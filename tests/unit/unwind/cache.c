@@ -3,8 +3,10 @@
 #include "unwind/unwind.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -83,6 +85,47 @@ START_TEST(unloading_forgets_even_rules_that_were_being_decoded)
 }
 END_TEST
 
+static char *closed_page;
+
+static void replace_everything(int number)
+{
+    (void)number;
+    for (int i = 0; i < CONTENDED; i++) {
+        EXPECT(!find(STAMP + 1 + i, FIRST_ADDRESS));
+        store(STAMP + 1 + i, FIRST_ADDRESS);
+        EXPECT(find(STAMP + 1 + i, FIRST_ADDRESS));
+    }
+    mprotect(closed_page, getpagesize(), PROT_READ | PROT_WRITE);
+}
+
+/* A copy to or from these faults halfway, and the handler then plays another thread. */
+static struct frame_rules *rules_that_interrupt(void)
+{
+    size_t size = getpagesize();
+    char *pages = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memset(pages, (uint8_t)(STAMP + FIRST_ADDRESS), 2 * size);
+    closed_page = pages + size;
+    ck_assert_int_eq(mprotect(closed_page, size, PROT_NONE), 0);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = replace_everything}, NULL);
+    return (struct frame_rules *)(closed_page - 2 * sizeof(uint64_t));
+}
+
+START_TEST(rules_replaced_while_being_read_are_a_miss)
+{
+    store(STAMP, FIRST_ADDRESS);
+    ck_assert(find(STAMP, FIRST_ADDRESS));
+    ck_assert(!rules_cache_find(STAMP, FIRST_ADDRESS, rules_that_interrupt()));
+}
+END_TEST
+
+START_TEST(a_stalled_writer_stops_nobody_and_keeps_its_slot)
+{
+    rules_cache_store(STAMP, FIRST_ADDRESS, rules_that_interrupt());
+    ck_assert(find(STAMP, FIRST_ADDRESS));
+    ck_assert(find(STAMP + CONTENDED, FIRST_ADDRESS));
+}
+END_TEST
+
 /* More versions of one address than a set holds, so that they keep replacing one another. */
 static void *contend(void *unused)
 {
@@ -119,5 +162,7 @@ void add_cache_tests(TCase *tests)
     tcase_add_test(tests, few_addresses_touch_few_pages);
     tcase_add_test(tests, the_cache_grows_to_hold_many);
     tcase_add_test(tests, unloading_forgets_even_rules_that_were_being_decoded);
+    tcase_add_test(tests, rules_replaced_while_being_read_are_a_miss);
+    tcase_add_test(tests, a_stalled_writer_stops_nobody_and_keeps_its_slot);
     tcase_add_test(tests, racing_threads_and_forks_see_only_whole_rules);
 }
