@@ -78,7 +78,6 @@ runtime_sources = files(
 # The runtime must never call itself, nor anything that the program or a sanitizer can replace.
 runtime_flags = arch_flags + cc.get_supported_arguments(
   '-fno-builtin',
-  '-fno-instrument-functions',
   '-fno-lto',
   '-fno-plt',
   '-fno-profile',
