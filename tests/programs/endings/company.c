@@ -16,7 +16,7 @@ DISTINCT void *allocate_and_spin(void *unused)
         leaf();
         free(block);
     }
-    burn_ms(60);
+    spin_ms(60);
     return unused;
 }
 

@@ -67,9 +67,9 @@ SCENARIO(fails)
 
 SCENARIO(fails_and_spins)
 {
-    burn_ms(80);
+    spin_ms(80);
     REQUIRE(replace() == -1);
-    burn_ms(120);
+    spin_ms(120);
 }
 
 SCENARIO(fails_in_parent_and_child)

@@ -166,18 +166,18 @@ SCENARIO(two_children_share_a_directory)
 
 DISTINCT void *spin_in_child_thread(void *unused)
 {
-    burn_ms(80);
+    spin_ms(80);
     return unused;
 }
 
 DISTINCT void spin_in_child(void)
 {
-    burn_ms(160);
+    spin_ms(160);
 }
 
 SCENARIO(both_spin)
 {
-    burn_ms(80);
+    spin_ms(80);
     if (fork() == 0) {
         spin_in_child();
         join_thread(start_thread(spin_in_child_thread, NULL));
@@ -313,6 +313,6 @@ SCENARIO(starts_helper)
     REQUIRE(access("gmon.out", F_OK) == -1);
     REQUIRE(sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler == call_in_parent);
     raise(SIGHUP);
-    burn_ms(60);
+    spin_ms(60);
     raise(SIGINT);
 }

@@ -9,7 +9,7 @@ static void *use_plugin(void *unused)
     struct plugin plugin = load_plugin("./plugin.so");
     plugin.call(500);
     unload_plugin(plugin);
-    burn_ms(15);
+    spin_ms(15);
     return unused;
 }
 

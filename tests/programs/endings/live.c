@@ -59,12 +59,12 @@ static void *span_both_phases(void *unused)
 
 DISTINCT void spin_early(void)
 {
-    burn_ms(80);
+    spin_ms(80);
 }
 
 DISTINCT void spin_late(void)
 {
-    burn_ms(80);
+    spin_ms(80);
 }
 
 SCENARIO(resets_between_phases)
@@ -200,10 +200,8 @@ SCENARIO(sleeps_and_is_killed)
 
 static void *tick_every_10_ms(void *unused)
 {
-    /* The interval is counted in ticks, whichever source takes the samples. */
-    for (long deadline = 10; deadline <= 350; deadline += 10) {
-        while (ticked_ms() < deadline)
-            ;
+    for (int i = 0; i < 35; i++) {
+        spin_ms(10);
         late();
     }
     raise(SIGKILL);

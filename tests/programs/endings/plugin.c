@@ -1,5 +1,5 @@
 /* A library. Each build gives LEAF its own name, and all have the same layout. */
-#include "burn.h"
+#include "load.h"
 
 #ifndef LEAF
 #define LEAF plugin_leaf
@@ -15,7 +15,7 @@ void plugin_call(long times)
 
 void plugin_spin(long milliseconds)
 {
-    burn_ms(milliseconds);
+    spin_ms((double)milliseconds);
 }
 
 __attribute__((destructor)) static void unload(void)

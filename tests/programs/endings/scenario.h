@@ -2,7 +2,7 @@
 #ifndef SCENARIO_H
 #define SCENARIO_H
 
-#include "burn.h"
+#include "load.h"
 
 #include <errno.h>
 #include <pthread.h>

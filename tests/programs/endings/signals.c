@@ -146,7 +146,7 @@ DISTINCT void take_with_sigwait(void)
 
 AFTER_WORK(waits, meet_test())
 AFTER_WORK(waits_among_busy_threads, wait_among_busy_threads())
-AFTER_WORK(spins_and_is_interrupted, (burn_ms(100), raise(SIGINT)))
+AFTER_WORK(spins_and_is_interrupted, (spin_ms(100), raise(SIGINT)))
 
 AFTER_WORK(bad_pointer, faulting_function())
 AFTER_WORK(bad_pointer_in_four_threads, fault_in_four_threads())

@@ -1,5 +1,5 @@
 /* An unprofiled program: prints what it inherited, and works for longer than a sampling period. */
-#include "burn.h"
+#include "load.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -32,6 +32,6 @@ int main(int argc, char **argv)
     struct itimerval timer;
     getitimer(ITIMER_PROF, &timer);
     printf(" timer=%ld\n", (long)timer.it_interval.tv_usec);
-    burn_ms(12);
+    spin_ms(12);
     return 0;
 }

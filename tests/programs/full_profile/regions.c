@@ -34,11 +34,11 @@ SCENARIO(nested)
 
 SCENARIO(timed)
 {
-    burn_ms(50);
+    spin_ms(50);
     gmon2_region_begin("parse");
-    burn_ms(100);
+    spin_ms(100);
     gmon2_region_begin("lex");
-    burn_ms(150);
+    spin_ms(150);
     gmon2_region_end();
     gmon2_region_end();
 }

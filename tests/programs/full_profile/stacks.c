@@ -9,7 +9,7 @@ EMPTY_FUNCTION(leaf)
 DISTINCT void work(long milliseconds)
 {
     if (milliseconds)
-        burn_ms(milliseconds);
+        spin_ms((double)milliseconds);
 }
 
 DISTINCT void cheap(void)
