@@ -16,5 +16,6 @@ static inline uintptr_t arch_signal_sp(const void *context)
 }
 
 #define ARCH_HAS_STACK_WALK 0
+#define ARCH_HAS_EH_FRAME_BY_DEFAULT 0
 
 #endif

@@ -1,3 +1,11 @@
-arch_sources = files('hit.c', 'hooks.S', 'prologue.c', '../generic/conventions.c')
+arch_sources = files(
+  'atomics.c',
+  'epilogue.c',
+  'hit.c',
+  'hooks.S',
+  'instruction.c',
+  'prologue.c',
+  '../generic/conventions.c',
+)
 
 arch_flags = []

@@ -4,6 +4,7 @@
 
 #include "../generic/code.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <ucontext.h>
 
@@ -18,6 +19,15 @@ static inline uintptr_t arch_signal_sp(const void *context)
 }
 
 #define ARCH_HAS_STACK_WALK 1
+#define ARCH_HAS_EH_FRAME_BY_DEFAULT 0
+
+struct frame;
+struct checked_memory;
+struct frame_rules;
+
+#define arch_rules_from_code arch_rules_from_code
+bool arch_rules_from_code(const struct frame *frame, struct checked_memory *memory,
+                          struct frame_rules *rules);
 
 enum {
     ARCH_REGISTER_COUNT = 32,

@@ -23,7 +23,7 @@ extern int __cxa_atexit(void (*function)(void *), void *argument, void *library)
 extern void __lsan_do_leak_check(void) __attribute__((weak));
 
 static bool is_exiting;
-static _Atomic int is_dying; /* exchanging a byte would need libatomic on some targets */
+static _Atomic bool is_dying;
 static THREAD_LOCAL int finalizing;
 static _Atomic uint64_t cpu_since_dump;
 

@@ -28,6 +28,15 @@ enum {
 #define arch_is_fiber_end(code) ((void)(code), false)
 #endif
 
+#ifndef ARCH_HAS_EH_FRAME_BY_DEFAULT
+#define ARCH_HAS_EH_FRAME_BY_DEFAULT 1
+#endif
+
+/* A port whose code often has no unwind data may work the rules out from the instructions. */
+#ifndef arch_rules_from_code
+#define arch_rules_from_code(frame, memory, rules) false
+#endif
+
 _Static_assert(ARCH_REGISTER_COUNT <= 64, "a set of registers is 64 bits");
 
 static inline uint64_t register_bit(unsigned number)

@@ -28,8 +28,12 @@ static bool find_rules(struct unwinder *unwinder)
     uint32_t stamp = rules_cache_stamp(address);
     if (rules_cache_find(stamp, address, rules))
         return true;
-    if (!decode_rules(unwinder, address))
-        return stub_rules_for(&unwinder->frame, &unwinder->memory, rules);
+    if (!decode_rules(unwinder, address)) {
+        if (stub_rules_for(&unwinder->frame, &unwinder->memory, rules))
+            return true;
+        if (!arch_rules_from_code(&unwinder->frame, &unwinder->memory, rules))
+            return false;
+    }
     rules_cache_store(stamp, address, rules);
     return true;
 }

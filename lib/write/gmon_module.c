@@ -48,7 +48,8 @@ static void add_charges(struct gmon_encoder *encoder, const struct ledger *ledge
  * function for the caller. */
 static bool returns_past_function(const struct module *module, uint64_t return_address)
 {
-    return module == &executable_module && unwind_function_starts_at(return_address);
+    return !ARCH_HAS_EH_FRAME_BY_DEFAULT ||
+           (module == &executable_module && unwind_function_starts_at(return_address));
 }
 
 static void add_arcs(struct gmon_encoder *encoder, const struct ledger *ledger,
