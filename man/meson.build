@@ -15,6 +15,8 @@ custom_target(
 # Each page, and the other functions that it describes.
 function_pages = {
   'moncontrol': ['monstartup', '_mcleanup'],
+  'gmon2_add_hook': ['gmon2_remove_hook'],
+  'gmon2_count_call': [],
   'gmon2_dump': ['gmon2_reset'],
   'gmon2_region_begin': ['gmon2_region_end'],
   'gmon2_thread_control': [],

@@ -3,30 +3,7 @@
 import re
 
 import pytest
-from support.paths import LIBDIR, PREFIX, SHARED_LIBRARY
-
-ARCHIVE = LIBDIR / "libgmon2.a"
-GLIBC_INTERFACE = {"monstartup", "__monstartup", "moncontrol", "_mcleanup", "_mcount"}
-
-
-def defined_symbols(lab, *arguments):
-    listing = lab.run("nm", "--defined-only", "--extern-only", *arguments).stdout
-    rows = (line.split() for line in listing.splitlines())
-    return {row[2].partition("@")[0] for row in rows if len(row) == 3 and row[1] != "A"}
-
-
-def libc_symbols(lab):
-    def find(name):
-        return lab.run("gcc", f"-print-file-name={name}").stdout.strip()
-
-    return defined_symbols(lab, "-D", find("libc.so.6")) | defined_symbols(lab, find("libc.a"))
-
-
-@pytest.mark.parametrize("library", [("-D", SHARED_LIBRARY), (ARCHIVE,)], ids=["shared", "archive"])
-def test_exports_only_libc_names_and_its_own(lab, library):
-    exported = defined_symbols(lab, *library)
-    assert exported >= GLIBC_INTERFACE | {"pthread_create", "thrd_create", "gmon2_thread_control"}
-    assert {name for name in exported - libc_symbols(lab) if not name.startswith("gmon2_")} == set()
+from support.paths import PREFIX, SHARED_LIBRARY
 
 
 def test_depends_on_libc_alone(lab):

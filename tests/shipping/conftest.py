@@ -5,18 +5,17 @@ import os
 import shutil
 
 import pytest
+from support.fixtures import build_cache  # noqa: F401
 from support.paths import ROOT
 from support.workspace import Workspace
 
 
 @pytest.fixture(scope="session")
-def once(tmp_path_factory):
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-
+def once(build_cache):
     def made_by(make):
-        directory, done = shared / make.__name__, shared / f"{make.__name__}.done"
-        with open(shared / f"{make.__name__}.lock", "w") as lock:
+        directory = build_cache / make.__name__
+        done = directory.with_suffix(".done")
+        with open(directory.with_suffix(".lock"), "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not done.exists():
                 shutil.rmtree(directory, ignore_errors=True)

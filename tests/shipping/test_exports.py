@@ -14,7 +14,8 @@ def listed(kind):
 
 def defined_symbols(ws, *arguments):
     rows = map(str.split, ws.run("nm", "--defined-only", "--extern-only", *arguments).stdout.splitlines())
-    return {row[2] for row in rows if len(row) == 3 and row[1] != "A"}
+    # A name with a dot is the toolchain's, such as the anchor that all USDT probes share.
+    return {row[2] for row in rows if len(row) == 3 and row[1] != "A" and not row[2].startswith("_.")}
 
 
 @pytest.mark.parametrize(
