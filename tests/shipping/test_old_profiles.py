@@ -62,3 +62,11 @@ def test_old_program_runs_on_this_runtime_and_sums_with_its_old_profile(old):
     assert old.gprof("prog", "gmon.out", "new.out").calls == twice
     gmon2(old, "merge", "--output", "sum.out", "gmon.out", "new.out")
     assert column(report(old, "--exe", "prog", "sum.out"), "calls") == twice
+
+
+def test_basic_blocks(old):
+    gmon2(old, "merge", "--output", "sum.out", "blocks.out", "blocks.out")
+    once = {8664: 7, 8685: 1, 8699: 7, 8718: 8, 8731: 1, 8753: 1, 8768: 1}
+    assert dict(old.gmon("sum.out").blocks) == {address: 2 * count for address, count in once.items()}
+    old.run("./blocks", env={"LD_LIBRARY_PATH": str(LIBDIR)})
+    assert dict(old.gmon().blocks) == once
