@@ -24,9 +24,10 @@ enum { OPEN_CLOSE_ON_EXEC = 8 };
 static const struct {
     uint8_t type, config;
 } kernel_names[] = {
-    [EVENT_CPU] = {SOFTWARE, 1},          [EVENT_PAGE_FAULTS] = {SOFTWARE, 2},
-    [EVENT_CYCLES] = {HARDWARE, 0},       [EVENT_INSTRUCTIONS] = {HARDWARE, 1},
-    [EVENT_CACHE_MISSES] = {HARDWARE, 3}, [EVENT_BRANCH_MISSES] = {HARDWARE, 5},
+    [EVENT_CPU] = {SOFTWARE, 1},           [EVENT_PAGE_FAULTS] = {SOFTWARE, 5},
+    [PERF_MAJOR_FAULTS] = {SOFTWARE, 6},   [EVENT_CYCLES] = {HARDWARE, 0},
+    [EVENT_INSTRUCTIONS] = {HARDWARE, 1},  [EVENT_CACHE_MISSES] = {HARDWARE, 3},
+    [EVENT_BRANCH_MISSES] = {HARDWARE, 5},
 };
 
 static int arm(struct perf_event *event, int descriptor, bool only_once, int signal)
@@ -47,8 +48,7 @@ static int arm(struct perf_event *event, int descriptor, bool only_once, int sig
     return KERNEL_CALL(SYS_ioctl, descriptor, only_once ? ENABLE_FOR_SAMPLES : ENABLE, only_once);
 }
 
-int perf_start(struct perf_event *event, enum event_setting what, uint64_t period, bool only_once,
-               int signal)
+int perf_start(struct perf_event *event, int what, uint64_t period, bool only_once, int signal)
 {
     struct perf_attributes attributes = {
         .type = kernel_names[what].type,

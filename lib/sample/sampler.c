@@ -14,6 +14,11 @@ enum { DELIVERY_NANOSECONDS = 20000 };
 /* The kernel's standard signals merge; its real-time ones queue, up to a limit. */
 enum { FIRST_QUEUED_SIGNAL = 32 };
 
+/* More time than this beside perf's, with no tick in the kernel, is perf samples that were lost. */
+enum { MOST_UNSEEN_KERNEL_TICKS = 8 };
+
+enum { WHOLE_SHARE = 1024 };
+
 static uint64_t tick;
 static _Atomic bool perf_is_refused;
 
@@ -60,28 +65,37 @@ static int start_perf_at_random_phase(struct sampler_sources *sources)
     uint64_t random = random_number();
     sources->perf_period = random_period(random);
     sources->user_time_waited = 0;
+    if (settings.event == EVENT_PAGE_FAULTS)
+        perf_start(&sources->major_faults, PERF_MAJOR_FAULTS, 1, false, settings.signal);
     uint64_t phase = 1 + hash_mix(random, 0) % sources->perf_period;
     return start_perf(sources, phase, phase < sources->perf_period);
 }
 
-static void account_own_time(uint64_t since)
+static uint64_t thread_time(void)
 {
-    recorder_account(this_recorder, CPU_PROFILER, kernel_clock(CLOCK_THREAD_CPUTIME_ID) - since);
+    return kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* Opening and closing perf events takes long enough to matter in a short thread. */
+static void account_own_time(struct sampler_sources *sources, uint64_t since)
+{
+    uint64_t time = thread_time() - since;
+    recorder_account(this_recorder, CPU_PROFILER, time);
+    tick_weight_skip(&sources->tick_weight, time);
+    sources->seen_ticks = ticked_time_now();
 }
 
 static void settle_on_period(struct sampler_sources *sources)
 {
-    uint64_t began = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t began = thread_time();
     sources->awaits_first_sample = false;
-    if (samples_time()) /* should the timer have to take over */
-        sources->tick_weight.weighed_until = began;
     struct perf_event first = sources->perf;
     sources->perf.page = NULL;
     /* The old event goes last: the kernel is slow to open one when it has none. */
     if (may_try_perf())
         start_perf(sources, sources->perf_period, false);
     perf_stop(&first);
-    account_own_time(began);
+    account_own_time(sources, began);
 }
 
 bool sampling_needs_signal(void)
@@ -124,10 +138,8 @@ static void start_sources(struct sampler_sources *sources, enum thread_age age)
         return;
     sources->timer = timer_start(this_recorder->thread_id, settings.signal, TIMER_EVERY_TICK);
     sources->has_timer = sources->timer >= 0;
-    if (age == THREAD_HAS_RUN) {
-        sources->charged = ticked_time_now();
-        sources->tick_weight.weighed_until = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
-    }
+    uint64_t began = age == THREAD_HAS_RUN ? thread_time() : 0;
+    sources->tick_weight.weighed_until = began;
 
     /* Where a timer cannot queue its signal, perf's would turn into a deadly SIGIO. */
     int error = sources->timer;
@@ -135,6 +147,8 @@ static void start_sources(struct sampler_sources *sources, enum thread_age age)
         error = start_perf_at_random_phase(sources);
     if (error && settings.sampler != SAMPLER_OFF && !(samples_time() && sources->has_timer))
         report_unsampled_thread(samples_time() ? sources->timer : error);
+    if (age == THREAD_HAS_RUN || sources->perf.page)
+        account_own_time(sources, began);
 }
 
 void sampler_resume(struct sampler *sampler)
@@ -160,6 +174,7 @@ void sampler_stop(struct sampler *sampler)
         timer_stop(sources->timer);
     sources->has_timer = sources->awaits_first_sample = false;
     perf_stop(&sources->perf);
+    perf_stop(&sources->major_faults);
 }
 
 void sampler_stop_for_good(struct sampler *sampler)
@@ -168,14 +183,13 @@ void sampler_stop_for_good(struct sampler *sampler)
     sources->started = true;
     if (!sources->has_timer && !sources->perf.page)
         return;
-    uint64_t now = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
-    bool had_perf = perf_has_user_time(sources);
-    sampler_stop(sampler);
-    /* Closing a perf event takes long enough to matter in a short thread. */
-    if (had_perf)
-        account_own_time(now);
-    else if (recording && !this_thread_paused)
+    uint64_t now = thread_time();
+    if (sources->has_timer && recording && !this_thread_paused)
         tick_weight_close(&sources->tick_weight, sampler->start_routine, now);
+    bool had_perf = sources->perf.page;
+    sampler_stop(sampler);
+    if (had_perf)
+        account_own_time(sources, now);
 }
 
 void sampler_invite(pid_t thread_id)
@@ -203,10 +217,12 @@ static uint64_t take_perf_sample(struct sampler *sampler, const void *context)
     struct sampler_sources *sources = &sampler->sources;
     if (!sources->perf.page)
         return 0;
-    if (samples_time())
+    if (samples_time()) {
         charge_time(sampler, context, sources->perf_period, 0);
-    else
+        tick_weight_skip(&sources->tick_weight, sources->perf_period);
+    } else {
         charge_sample(this_recorder, &sampler->workspace, context, sources->perf_period);
+    }
     if (sources->awaits_first_sample)
         settle_on_period(sources);
     sources->last_sample_pc = arch_signal_pc(context);
@@ -242,30 +258,29 @@ static uint64_t take_tick(struct sampler *sampler, const void *context)
     struct sampler_sources *sources = &sampler->sources;
     if (!sources->has_timer)
         return 0;
-    struct ticked_time now = ticked_time_now();
-    uint64_t user = take_growth(&sources->charged.user, now.user);
-    uint64_t system = take_growth(&sources->charged.system, now.system);
-    uint64_t elapsed = user + system;
-
-    bool beside_perf = perf_has_user_time(sources);
+    struct ticked_time ticks = ticked_time_now();
+    uint64_t user = take_growth(&sources->seen_ticks.user, ticks.user);
+    uint64_t system = take_growth(&sources->seen_ticks.system, ticks.system);
+    uint64_t now = thread_time();
     bool perf_is_late = first_sample_was_lost(sources, user);
+
+    /* The ticks only say how the time divides. Beside perf, what is left over is the kernel's. */
+    uint64_t system_share = system ? system * WHOLE_SHARE / (user + system) : 0;
+    bool is_charged = settings.sampler != SAMPLER_OFF;
+    if (perf_has_user_time(sources) && !perf_is_late) {
+        system_share = WHOLE_SHARE;
+        is_charged = system > tick || (system && !fell_in_delivery(sources, context));
+    }
+    if (is_charged) {
+        uint64_t time = tick_weight_take(&sources->tick_weight, sampler->start_routine, now, tick);
+        uint64_t in_kernel = time * system_share / WHOLE_SHARE;
+        charge_time(sampler, context, time - in_kernel, in_kernel);
+    } else {
+        tick_weight_limit(&sources->tick_weight, now, MOST_UNSEEN_KERNEL_TICKS * tick);
+    }
     if (perf_is_late)
         settle_on_period(sources);
-    if (beside_perf) {
-        user = perf_is_late ? sources->user_time_waited : 0;
-        if (system && system <= tick && fell_in_delivery(sources, context))
-            system = 0;
-    } else {
-        /* The ticks only say how the time divides. */
-        uint64_t system_share = elapsed ? system * 1024 / elapsed : 0;
-        elapsed = tick_weight_take(&sources->tick_weight, sampler->start_routine,
-                                   kernel_clock(CLOCK_THREAD_CPUTIME_ID), tick);
-        system = elapsed * system_share / 1024;
-        user = elapsed - system;
-    }
-    if (user + system && settings.sampler != SAMPLER_OFF)
-        charge_time(sampler, context, user, system);
-    return elapsed;
+    return user + system;
 }
 
 bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const void *context,
@@ -279,7 +294,8 @@ bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const v
         timer_stop(info->si_timerid);
         if (sampler)
             sampler_start(sampler, THREAD_HAS_RUN);
-    } else if (sampler && perf_sent(&sampler->sources.perf, info)) {
+    } else if (sampler && (perf_sent(&sampler->sources.perf, info) ||
+                           perf_sent(&sampler->sources.major_faults, info))) {
         *elapsed = take_perf_sample(sampler, context);
     } else {
         return false;

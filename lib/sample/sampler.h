@@ -13,10 +13,10 @@ struct sampler_sources {
 
     bool has_timer;
     int timer;
-    struct ticked_time charged;
+    struct ticked_time seen_ticks;
     struct tick_weight tick_weight;
 
-    struct perf_event perf;
+    struct perf_event perf, major_faults;
     uint64_t perf_period;
     bool awaits_first_sample;
     uint64_t user_time_waited;

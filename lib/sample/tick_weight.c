@@ -33,9 +33,15 @@ uint64_t tick_weight_take(struct tick_weight *weight, uintptr_t routine, uint64_
     return 0;
 }
 
+void tick_weight_limit(struct tick_weight *weight, uint64_t now, uint64_t most)
+{
+    if (unweighed(weight, now) > most)
+        weight->weighed_until = now - most;
+}
+
 void tick_weight_close(const struct tick_weight *weight, uintptr_t routine, uint64_t now)
 {
-    atomic_fetch_add(balance_of(routine), (int64_t)(unweighed(weight, now) - weight->advance));
+    atomic_fetch_add(balance_of(routine), (int64_t)(now - weight->weighed_until - weight->advance));
 }
 
 void tick_weights_after_fork(void)

@@ -1,5 +1,6 @@
-/* What a timer's sample weighs: the thread's CPU time since the last one, by the exact clock.
- * Counting ticks would not do. On a crowded core a thread meets far more or fewer than its share.
+/* What a timer's sample weighs: the thread's CPU time, by the exact clock, that nothing has been
+ * charged with yet. Counting ticks would not do. On a crowded core a thread meets far more or fewer
+ * than its share.
  *
  * The time after a thread's last sample has no sample. A first sample therefore weighs a whole
  * tick, which is right on average, and what that turns out to be off by goes to the next first
@@ -18,6 +19,15 @@ struct tick_weight {
 
 uint64_t tick_weight_take(struct tick_weight *weight, uintptr_t routine, uint64_t now,
                           uint64_t tick);
+
+/* For time that was charged some other way. */
+static inline void tick_weight_skip(struct tick_weight *weight, uint64_t time)
+{
+    weight->weighed_until += time;
+}
+
+/* Gives up on uncharged time beyond `most`. */
+void tick_weight_limit(struct tick_weight *weight, uint64_t now, uint64_t most);
 
 void tick_weight_close(const struct tick_weight *weight, uintptr_t routine, uint64_t now);
 
