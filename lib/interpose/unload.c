@@ -24,6 +24,7 @@ INTERPOSER void __cxa_finalize(void *library)
     if (place)
         archive_library(place);
     lock_release(&runtime_lock);
+    unwind_forget_code();
 }
 
 /* Destructors with a priority run later still. */

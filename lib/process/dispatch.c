@@ -8,12 +8,11 @@
 
 static bool take_sample(const siginfo_t *info, const void *context)
 {
-    uint64_t elapsed;
     struct thread *thread = this_thread();
-    if (!sampler_take_signal(thread ? &thread->sampler : NULL, info, context, &elapsed))
+    if (!sampler_take_signal(thread ? &thread->sampler : NULL, info, context))
         return false;
     if (settings.dump_every)
-        ending_dump_if_due(elapsed);
+        ending_dump_if_due();
     return true;
 }
 

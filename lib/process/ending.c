@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { DEATH_PATIENCE_MS = 1000 };
+enum { DEATH_PATIENCE_MS = 1000, CHECKS_PER_DUMP = 256 };
 
 enum {
     /* Most children that only exec or _exit would otherwise each rewrite the file. */
@@ -25,7 +25,7 @@ extern void __lsan_do_leak_check(void) __attribute__((weak));
 static bool is_exiting;
 static _Atomic bool is_dying;
 static THREAD_LOCAL int finalizing;
-static _Atomic uint64_t cpu_since_dump;
+static _Atomic uint64_t time_of_check, cpu_time_of_dump;
 
 static int write_locked(const char *path, unsigned flags)
 {
@@ -97,10 +97,20 @@ int ending_dump(const char *path)
     return write_and_become(RUNTIME_RUNNING, path, 0);
 }
 
-void ending_dump_if_due(uint64_t cpu_nanoseconds)
+/* True for one of the threads that find the interval over. */
+static bool claim_interval(_Atomic uint64_t *began, uint64_t now, uint64_t length)
 {
-    uint64_t used = atomic_fetch_add(&cpu_since_dump, cpu_nanoseconds) + cpu_nanoseconds;
-    if (used >= settings.dump_every && atomic_compare_exchange_strong(&cpu_since_dump, &used, 0))
+    uint64_t then = *began;
+    return now >= then + length && atomic_compare_exchange_strong(began, &then, now - now % length);
+}
+
+void ending_dump_if_due(void)
+{
+    /* Reading the process's clock takes the longer the more threads it has. */
+    if (claim_interval(&time_of_check, kernel_clock(CLOCK_MONOTONIC),
+                       settings.dump_every / CHECKS_PER_DUMP) &&
+        claim_interval(&cpu_time_of_dump, kernel_clock(CLOCK_PROCESS_CPUTIME_ID),
+                       settings.dump_every))
         ending_dump(NULL);
 }
 
@@ -155,5 +165,5 @@ __attribute__((used, section(".fini_array.00050"))) static void (*const destruct
 void ending_after_fork(void)
 {
     is_dying = false;
-    cpu_since_dump = 0;
+    cpu_time_of_dump = 0;
 }

@@ -3,7 +3,6 @@
 #define GMON2_ENDING_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 /* From the library's constructor, which runs after gcrt1.o has called atexit. */
 void ending_prepare(void);
@@ -16,7 +15,7 @@ void ending_at_once(void); /* _exit and its kin */
 void ending_before_exec(void);
 
 int ending_dump(const char *path);
-void ending_dump_if_due(uint64_t cpu_nanoseconds);
+void ending_dump_if_due(void);
 
 /* Around the destructors that __cxa_finalize runs. */
 void ending_note_finalizing(bool begins);

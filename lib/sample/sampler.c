@@ -212,11 +212,11 @@ static void charge_time(struct sampler *sampler, const void *context, uint64_t u
     recorder_account(this_recorder, use < CPU_KERNEL ? CPU_KERNEL : use, system);
 }
 
-static uint64_t take_perf_sample(struct sampler *sampler, const void *context)
+static void take_perf_sample(struct sampler *sampler, const void *context)
 {
     struct sampler_sources *sources = &sampler->sources;
     if (!sources->perf.page)
-        return 0;
+        return;
     if (samples_time()) {
         charge_time(sampler, context, sources->perf_period, 0);
         tick_weight_skip(&sources->tick_weight, sources->perf_period);
@@ -227,7 +227,6 @@ static uint64_t take_perf_sample(struct sampler *sampler, const void *context)
         settle_on_period(sources);
     sources->last_sample_pc = arch_signal_pc(context);
     sources->last_sample_end = kernel_clock(CLOCK_MONOTONIC);
-    return samples_time() && !sources->has_timer ? sources->perf_period : 0;
 }
 
 static uint64_t take_growth(uint64_t *charged, uint64_t now)
@@ -253,11 +252,11 @@ static bool first_sample_was_lost(struct sampler_sources *sources, uint64_t user
     return sources->user_time_waited > 2 * tick + (samples_time() ? sources->perf_period : 0);
 }
 
-static uint64_t take_tick(struct sampler *sampler, const void *context)
+static void take_tick(struct sampler *sampler, const void *context)
 {
     struct sampler_sources *sources = &sampler->sources;
     if (!sources->has_timer)
-        return 0;
+        return;
     struct ticked_time ticks = ticked_time_now();
     uint64_t user = take_growth(&sources->seen_ticks.user, ticks.user);
     uint64_t system = take_growth(&sources->seen_ticks.system, ticks.system);
@@ -280,23 +279,20 @@ static uint64_t take_tick(struct sampler *sampler, const void *context)
     }
     if (perf_is_late)
         settle_on_period(sources);
-    return user + system;
 }
 
-bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const void *context,
-                         uint64_t *elapsed)
+bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const void *context)
 {
-    *elapsed = 0;
     if (timer_sent(info, TIMER_EVERY_TICK)) {
         if (sampler)
-            *elapsed = take_tick(sampler, context);
+            take_tick(sampler, context);
     } else if (timer_sent(info, TIMER_ONCE)) {
         timer_stop(info->si_timerid);
         if (sampler)
             sampler_start(sampler, THREAD_HAS_RUN);
     } else if (sampler && (perf_sent(&sampler->sources.perf, info) ||
                            perf_sent(&sampler->sources.major_faults, info))) {
-        *elapsed = take_perf_sample(sampler, context);
+        take_perf_sample(sampler, context);
     } else {
         return false;
     }

@@ -56,9 +56,7 @@ void sampler_invite(pid_t thread_id);
 /* For a new thread, or a forked child: that has neither the timers nor the perf events. */
 void sampler_forget_sources(struct sampler *sampler);
 
-/* Returns false if the signal is the program's. Otherwise sets *elapsed to the CPU nanoseconds that
- * it stood for. The sampler is NULL in a thread that has none. */
-bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const void *context,
-                         uint64_t *elapsed);
+/* Returns false if the signal is the program's. The sampler is NULL in a thread that has none. */
+bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const void *context);
 
 #endif

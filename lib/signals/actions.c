@@ -1,6 +1,7 @@
 #include "actions.h"
 
 #include "carrier.h"
+#include "os/compiler.h"
 #include "os/environment.h"
 #include "os/libc.h"
 #include "os/lock.h"
@@ -9,7 +10,7 @@
 
 static struct lock lock;
 static signal_handler *own_handler;
-static bool catches_endings;
+static bool catches_endings, has_tight_stack;
 static int dump_signal, valgrinds_signal;
 
 /* Valid while the real action is still the one derived from it: libc itself and raw system calls
@@ -40,12 +41,11 @@ static bool needs_own_handler(int number, const struct sigaction *action)
            (action_has_handler(action) && (action->sa_flags & SA_RESETHAND));
 }
 
-/* The program's handlers are sampled too. But a second frame might not fit on its signal stack,
- * and a handler of its own for the carrier must stay blocked where it asked for that. */
-static signal_set mask_for_handler(const struct sigaction *action)
+signal_set actions_mask_for_handler(const struct sigaction *action)
 {
     signal_set mask = signal_set_of(&action->sa_mask);
-    if ((action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK)
+    /* With SA_NODEFER a program may leave by longjmp and never restore the mask. */
+    if (has_tight_stack && (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK)
         return mask | carrier_bit();
     return actions_program_handles(carrier_signal) ? mask : mask & ~carrier_bit();
 }
@@ -61,7 +61,7 @@ static int install(int number, const struct sigaction *action)
         real.sa_flags = flags | SA_SIGINFO;
         signal_set_store(&real.sa_mask, ALL_SIGNALS);
     } else if (action_has_handler(action)) {
-        signal_set_store(&real.sa_mask, mask_for_handler(action));
+        signal_set_store(&real.sa_mask, actions_mask_for_handler(action));
     }
     return libc_sigaction(number, &real, NULL);
 }
@@ -114,6 +114,16 @@ void actions_catch_endings(int signal_for_dumps)
     lock_take(&lock);
     catches_endings = true;
     dump_signal = signal_for_dumps;
+    derive_all_again();
+    lock_release(&lock);
+}
+
+void actions_note_tight_stack(void)
+{
+    if (!own_handler || READ_SHARED(has_tight_stack) || !in_owner_process())
+        return;
+    lock_take(&lock);
+    WRITE_SHARED(has_tight_stack, true);
     derive_all_again();
     lock_release(&lock);
 }

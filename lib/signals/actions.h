@@ -2,8 +2,7 @@
 #ifndef GMON2_ACTIONS_H
 #define GMON2_ACTIONS_H
 
-#include <signal.h>
-#include <stdbool.h>
+#include "os/signal_set.h"
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
 
@@ -21,6 +20,11 @@ int actions_change(int number, const struct sigaction *action, struct sigaction 
 void actions_take(int number, struct sigaction *action);
 
 bool actions_program_handles(int number);
+
+/* The program's handlers are sampled too, unless it handles the carrier itself and wants that
+ * blocked, or a second frame might not fit on its signal stack. */
+signal_set actions_mask_for_handler(const struct sigaction *action);
+void actions_note_tight_stack(void);
 
 /* Around exec, which keeps a signal ignored only if it really is. */
 void actions_reveal_ignored(bool reveal);

@@ -1,13 +1,13 @@
 #include "deliver.h"
 
-#include "carrier.h"
+#include "actions.h"
 #include "os/libc.h"
 
 void deliver_to_handler(const struct sigaction *action, int number, siginfo_t *info, void *context)
 {
-    signal_set mask = *arch_signal_mask(context) | signal_set_of(&action->sa_mask);
+    signal_set mask = *arch_signal_mask(context) | actions_mask_for_handler(action);
     if (!(action->sa_flags & SA_NODEFER))
-        mask |= SIGNAL_BIT(number) | (action->sa_flags & SA_ONSTACK ? carrier_bit() : 0);
+        mask |= SIGNAL_BIT(number);
     signals_restore(mask);
     if (action->sa_flags & SA_SIGINFO)
         action->sa_sigaction(number, info, context);

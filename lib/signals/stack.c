@@ -1,10 +1,14 @@
 #include "stack.h"
 
+#include "actions.h"
 #include "os/compiler.h"
 #include "os/signal_set.h"
 
 /* Room for the kernel's frame and the runtime's handler. It is also the traditional SIGSTKSZ. */
 enum { SMALLEST_USABLE_STACK = 8192 };
+
+/* Room for that on top of a handler of the program's. */
+enum { SMALLEST_ROOMY_STACK = 64 << 10 };
 
 static THREAD_LOCAL void *own_stack;
 static THREAD_LOCAL stack_t shown_in_its_place;
@@ -19,10 +23,13 @@ static void use_own_stack_if_needed(void)
     stack_t own = {.ss_sp = own_stack, .ss_size = SIGNAL_STACK_SIZE}, programs = {0};
     if (KERNEL_CALL(SYS_sigaltstack, &own, &programs))
         return;
-    if (is_usable(&programs))
-        KERNEL_CALL(SYS_sigaltstack, &programs, NULL);
-    else
+    if (!is_usable(&programs)) {
         shown_in_its_place = programs;
+        return;
+    }
+    KERNEL_CALL(SYS_sigaltstack, &programs, NULL);
+    if (programs.ss_size < SMALLEST_ROOMY_STACK)
+        actions_note_tight_stack();
 }
 
 void signal_stack_offer(void *memory)

@@ -231,6 +231,9 @@ DISTINCT void *few_faults(void *argument)
 
 SCENARIO(page_faults)
 {
+    /* The kernel serves the vDSO's first fault only if no signal is pending. */
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
     many_faults();
     join_thread(start_thread(few_faults, NULL));
     busy();
