@@ -1,4 +1,4 @@
-"""Builds and drives the programs that are made of scenarios (programs/endings/scenario.h)."""
+"""Builds and drives the programs that are made of scenarios (programs/load.h)."""
 
 import contextlib
 import subprocess

@@ -88,6 +88,11 @@ __attribute__((unused)) static char **scenario_arguments;
     }                                                                                              \
     void name(void)
 
+PART_OF_CALLER long number_argument(int index)
+{
+    return strtol(scenario_arguments[index], NULL, 10);
+}
+
 #define SCENARIO_MAIN                                                                              \
     int main(void)                                                                                 \
     {                                                                                              \

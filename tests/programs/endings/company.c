@@ -1,5 +1,5 @@
 /* Ordinary work, and real bugs, for runs beside sanitizers and other allocators. */
-#include "scenario.h"
+#include "process.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -90,6 +90,8 @@ SCENARIO(closes_every_descriptor)
     for (int expected = 0; expected < 20; expected++)
         REQUIRE(open("bystander", O_WRONLY | O_CREAT | O_APPEND, 0600) == expected);
     allocate_and_spin(NULL);
-    if (arguments[0])
+    if (scenario_arguments[0])
         closefrom(0);
 }
+
+SCENARIO_MAIN

@@ -1,5 +1,6 @@
-/* Replaces itself with arguments[1], by the exec function that arguments[0] names. */
-#include "scenario.h"
+/* Replaces itself with scenario_arguments[1], by the exec function that scenario_arguments[0]
+ * names. */
+#include "process.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -9,8 +10,8 @@ EMPTY_FUNCTION(after_failure)
 
 DISTINCT int replace(void)
 {
-    const char *how = arguments[0];
-    const char *path = arguments[1];
+    const char *how = scenario_arguments[0];
+    const char *path = scenario_arguments[1];
     char *words[] = {"next", "one", "two words", NULL};
     char *environment[] = {"MARK=given", NULL};
     if (strcmp(how, "execl") == 0)
@@ -89,3 +90,5 @@ SCENARIO(second_image)
 {
     call_times(leaf, 7);
 }
+
+SCENARIO_MAIN

@@ -1,5 +1,5 @@
 /* Each scenario calls leaf 1000 times and ends without a fatal signal. */
-#include "scenario.h"
+#include "process.h"
 
 #include <signal.h>
 #include <threads.h>
@@ -102,3 +102,5 @@ SCENARIO(by_four_threads_at_once)
         start_thread(race_to_exit, NULL);
     race_to_exit(NULL);
 }
+
+SCENARIO_MAIN

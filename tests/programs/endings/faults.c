@@ -1,6 +1,6 @@
 /* Takes the runtime through its whole life. Where a fault meant for the runtime hits one of the
  * program's own system calls, the program tries again. */
-#include "scenario.h"
+#include "process.h"
 
 #include <gmon2.h>
 
@@ -73,3 +73,5 @@ SCENARIO(crash)
     call_leaf(NULL);
     *unmapped = 1;
 }
+
+SCENARIO_MAIN

@@ -1,5 +1,5 @@
 /* Fork trees. The first process calls in_parent 100 times, and each worker calls in_child. */
-#include "scenario.h"
+#include "process.h"
 
 #include <gmon2.h>
 #include <signal.h>
@@ -309,10 +309,12 @@ SCENARIO(starts_helper)
     struct sigaction action;
     signal(SIGHUP, call_in_parent);
     call_times(in_parent, 50);
-    REQUIRE(run_helper(arguments[0]) == W_EXITCODE(3, 0));
+    REQUIRE(run_helper(scenario_arguments[0]) == W_EXITCODE(3, 0));
     REQUIRE(access("gmon.out", F_OK) == -1);
     REQUIRE(sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler == call_in_parent);
     raise(SIGHUP);
     spin_ms(60);
     raise(SIGINT);
 }
+
+SCENARIO_MAIN

@@ -1,6 +1,6 @@
 /* A host that knows nothing of profiling. What a plug-in set up must outlast the plug-in. */
 #include "plugin.h"
-#include "scenario.h"
+#include "process.h"
 
 #include <signal.h>
 
@@ -28,3 +28,5 @@ SCENARIO(is_terminated)
     exits();
     raise(SIGTERM);
 }
+
+SCENARIO_MAIN

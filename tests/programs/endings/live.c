@@ -1,5 +1,5 @@
 /* Profiles written while the program runs. */
-#include "scenario.h"
+#include "process.h"
 
 #include <gmon2.h>
 #include <signal.h>
@@ -12,7 +12,7 @@ SCENARIO(dumps_between_phases)
 {
     call_times(early, 100);
     errno = EDOM;
-    int result = gmon2_dump(arguments[0]);
+    int result = gmon2_dump(scenario_arguments[0]);
     REQUIRE(errno == EDOM);
     printf("%d\n", result);
     fflush(stdout);
@@ -225,3 +225,5 @@ SCENARIO(works_in_child_and_is_killed)
         tick_every_10_ms(NULL);
     raise(WTERMSIG(status_of(child)));
 }
+
+SCENARIO_MAIN

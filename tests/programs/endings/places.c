@@ -1,5 +1,5 @@
 /* Each scenario calls leaf 1000 times, and some make their directory unusable. */
-#include "scenario.h"
+#include "process.h"
 
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -22,7 +22,7 @@ SCENARIO(removes_its_directory)
 
 SCENARIO(enters_directory)
 {
-    REQUIRE(chdir(arguments[0]) == 0);
+    REQUIRE(chdir(scenario_arguments[0]) == 0);
     stays();
 }
 
@@ -39,8 +39,10 @@ SCENARIO(privileged)
 {
     if (!getauxval(AT_SECURE))
         exit(77);
-    if (arguments[0])
+    if (scenario_arguments[0])
         removes_its_directory();
     else
         stays();
 }
+
+SCENARIO_MAIN

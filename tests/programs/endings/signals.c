@@ -1,6 +1,6 @@
 /* Each scenario calls leaf 1000 times and meets a signal. */
 #undef NDEBUG
-#include "scenario.h"
+#include "process.h"
 
 #include <assert.h>
 #include <signal.h>
@@ -207,3 +207,5 @@ SCENARIO(prints_actions)
         printf("\n");
     }
 }
+
+SCENARIO_MAIN

@@ -1,6 +1,6 @@
 /* Uses libraries that are builds of endings/plugin.c, loaded at run time. */
 #include "endings/plugin.h"
-#include "endings/scenario.h"
+#include "process.h"
 
 #include <gmon2.h>
 #include <signal.h>
@@ -61,8 +61,8 @@ SCENARIO(reloads_elsewhere)
 /* Prints the address of each load. */
 SCENARIO(takes_turns)
 {
-    for (char **path = arguments; *path; path++)
-        printf("%p\n", call_plugin(*path, 100 * (path - arguments + 1)));
+    for (char **path = scenario_arguments; *path; path++)
+        printf("%p\n", call_plugin(*path, 100 * (path - scenario_arguments + 1)));
 }
 
 SCENARIO(spins_in_turn)
@@ -135,3 +135,5 @@ SCENARIO(forks)
     while (wait(NULL) > 0)
         ;
 }
+
+SCENARIO_MAIN

@@ -1,5 +1,5 @@
 /* Named regions. The number of calls to leaf tells the places apart. */
-#include "endings/scenario.h"
+#include "process.h"
 
 #include <gmon2.h>
 
@@ -59,7 +59,7 @@ SCENARIO(unbalanced)
 SCENARIO(named_by_arguments)
 {
     static char buffer[4096];
-    for (char **name = arguments; *name; name++) {
+    for (char **name = scenario_arguments; *name; name++) {
         snprintf(buffer, sizeof buffer, "%s", *name);
         gmon2_region_begin(buffer);
         memset(buffer, 0, sizeof buffer);
@@ -133,3 +133,5 @@ SCENARIO(across_reset_and_pause)
     moncontrol(1);
     calls(1000);
 }
+
+SCENARIO_MAIN

@@ -1,5 +1,5 @@
 /* Stacks, threads and processes for the full profile to tell apart. */
-#include "endings/scenario.h"
+#include "process.h"
 
 #include <gmon2.h>
 #include <sys/mman.h>
@@ -152,3 +152,5 @@ SCENARIO(touches_pages)
         madvise((void *)pages, page, MADV_DONTNEED);
     }
 }
+
+SCENARIO_MAIN
