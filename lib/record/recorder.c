@@ -7,13 +7,14 @@ enum { CALLS_BETWEEN_RETRIES = 1000 };
 
 _Atomic bool recording;
 THREAD_LOCAL const struct pair_index *this_thread_arcs = &empty_pair_index;
+THREAD_LOCAL const struct pair_index *this_thread_blocks = &empty_pair_index;
 THREAD_LOCAL struct recorder *this_recorder;
 THREAD_LOCAL bool this_thread_paused;
 struct recorder *all_recorders;
 uintptr_t thread_start_site;
 struct record_totals record_totals;
 
-static _Atomic bool calls_are_diverted;
+static _Atomic bool is_diverted[LEDGER_TABLE_COUNT];
 
 void recorder_enlist(struct recorder *recorder, void *first_block, size_t size)
 {
@@ -31,20 +32,25 @@ void recorder_attach(struct recorder *recorder, pid_t thread_id)
     atomic_fetch_add(&record_totals.threads, 1);
 }
 
-static const struct pair_index *arcs_to_publish(const struct recorder *recorder)
-{
-    if (this_thread_paused || calls_are_diverted)
-        return &empty_pair_index;
-    return pair_table_index(&recorder->current->tables[LEDGER_ARCS]);
-}
-
-void recorder_publish_arcs(const struct recorder *recorder)
+static void publish(const struct recorder *recorder, enum ledger_table table,
+                    const struct pair_index **published)
 {
     /* A signal handler may change the answer between its reading and its storing. */
-    for (const struct pair_index *arcs; (arcs = arcs_to_publish(recorder)) != this_thread_arcs;) {
-        this_thread_arcs = arcs;
+    for (;;) {
+        const struct pair_index *index = this_thread_paused || is_diverted[table]
+                                             ? &empty_pair_index
+                                             : pair_table_index(&recorder->current->tables[table]);
+        if (*published == index)
+            return;
+        *published = index;
         atomic_signal_fence(memory_order_seq_cst);
     }
+}
+
+void recorder_publish_indexes(const struct recorder *recorder)
+{
+    publish(recorder, LEDGER_ARCS, &this_thread_arcs);
+    publish(recorder, LEDGER_BLOCKS, &this_thread_blocks);
 }
 
 static struct pair_entry *add_pair(struct recorder *recorder, enum ledger_table table,
@@ -57,7 +63,7 @@ static struct pair_entry *add_pair(struct recorder *recorder, enum ledger_table 
         arch_increment(&entry->count);
     else
         recorder->calls_until_retry = CALLS_BETWEEN_RETRIES;
-    recorder_publish_arcs(recorder);
+    recorder_publish_indexes(recorder);
     lock_release(&recorder->index_lock);
     return entry;
 }
@@ -75,6 +81,7 @@ static bool count_pair(struct recorder *recorder, enum ledger_table table, uintp
         recorder->calls_until_retry = calls_until_retry - 1;
     else
         entry = add_pair(recorder, table, first, second);
+    recorder_publish_indexes(recorder);
     return entry != NULL;
 }
 
@@ -85,7 +92,6 @@ void recorder_count_call(struct recorder *recorder, uintptr_t caller, uintptr_t 
         caller = recorder->thread_creator;
     if (!count_pair(recorder, LEDGER_ARCS, caller, callee))
         atomic_fetch_add(&record_totals.lost_calls, 1);
-    recorder_publish_arcs(recorder);
 }
 
 void recorder_count_block(struct recorder *recorder, uintptr_t address)
@@ -95,15 +101,15 @@ void recorder_count_block(struct recorder *recorder, uintptr_t address)
 }
 
 /* Another thread's TLS may be unmapped at any moment, but its indexes stay. Once they are hidden,
- * its next call misses, and then it takes up the empty index by itself. */
-void recorders_divert_calls(bool diverted)
+ * its next lookup misses, and then it takes up the empty index by itself. */
+void recorders_divert(enum ledger_table table, bool diverted)
 {
-    if (atomic_exchange(&calls_are_diverted, diverted) || !diverted)
+    if (atomic_exchange(&is_diverted[table], diverted) || !diverted)
         return;
     for (struct recorder *recorder = all_recorders; recorder; recorder = recorder->next) {
         lock_take(&recorder->index_lock);
         for (struct ledger *own = &recorder->outside_regions; own; own = READ_SHARED(own->next))
-            pair_table_hide(&own->tables[LEDGER_ARCS]);
+            pair_table_hide(&own->tables[table]);
         lock_release(&recorder->index_lock);
     }
 }
@@ -112,7 +118,7 @@ void recorder_pause(bool paused)
 {
     this_thread_paused = paused;
     atomic_signal_fence(memory_order_seq_cst);
-    this_thread_arcs = &empty_pair_index;
+    this_thread_arcs = this_thread_blocks = &empty_pair_index;
 }
 
 /* The old tables stay mapped and untouched: clearing them would copy every page, and a hook that
@@ -131,5 +137,5 @@ void recorders_after_fork(void)
     recorder->current = &recorder->outside_regions;
     recorder->thread_id = kernel_thread_id();
     record_totals.threads = 1;
-    this_thread_arcs = &empty_pair_index;
+    this_thread_arcs = this_thread_blocks = &empty_pair_index;
 }

@@ -14,7 +14,7 @@ struct recorder {
     const struct label *thread_name;
     uintptr_t thread_creator; /* the call of pthread_create */
 
-    struct lock index_lock; /* between adding a count and recorders_divert_calls */
+    struct lock index_lock; /* between adding a count and recorders_divert */
     struct arena arena;
     struct ledger outside_regions; /* and the head of the list of ledgers */
     struct ledger *current;
@@ -28,9 +28,9 @@ struct recorder {
 /* The process-wide switch. The hooks test it first. */
 extern _Atomic bool recording;
 
-/* The index that the hooks probe: an empty one until the thread's first call, while it is paused,
- * and while calls are diverted. */
-extern THREAD_LOCAL const struct pair_index *this_thread_arcs;
+/* The indexes that the hooks probe: empty ones until the thread's first call, while it is paused,
+ * and while the table is diverted. */
+extern THREAD_LOCAL const struct pair_index *this_thread_arcs, *this_thread_blocks;
 extern THREAD_LOCAL struct recorder *this_recorder;
 extern THREAD_LOCAL bool this_thread_paused;
 
@@ -55,11 +55,11 @@ void recorder_count_call(struct recorder *recorder, uintptr_t caller, uintptr_t 
 void recorder_count_block(struct recorder *recorder, uintptr_t address);
 void recorder_pause(bool paused);
 
-/* Makes every call of every thread miss in the hooks, or ends that. Calls must not overlap. */
-void recorders_divert_calls(bool diverted);
+/* Makes every thread's hooks miss in this table, or ends that. Calls must not overlap. */
+void recorders_divert(enum ledger_table table, bool diverted);
 
-/* Makes the hooks use the current ledger's index. */
-void recorder_publish_arcs(const struct recorder *recorder);
+/* Makes the hooks use the current ledger's indexes. */
+void recorder_publish_indexes(const struct recorder *recorder);
 
 static inline void recorder_account(struct recorder *recorder, enum cpu_use use, uint64_t time)
 {

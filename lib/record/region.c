@@ -25,7 +25,7 @@ bool region_enter(struct recorder *recorder, const struct label *region)
     if (!ledger && !(ledger = add_ledger(recorder, region)))
         return false;
     WRITE_SHARED(recorder->current, ledger);
-    recorder_publish_arcs(recorder);
+    recorder_publish_indexes(recorder);
     return true;
 }
 

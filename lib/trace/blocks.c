@@ -15,21 +15,24 @@ static OUT_OF_LINE void count_slowly(uintptr_t address)
     callbacks_run(TRACE_BASIC_BLOCK, address, 0);
 }
 
-INTERPOSER void __sanitizer_cov_trace_pc(void)
+/* A hit at the head of a chain takes no jump. */
+INTERPOSER __attribute__((aligned(64))) void __sanitizer_cov_trace_pc(void)
 {
     uintptr_t address = RETURN_ADDRESS;
     /* Before TLS: a static program runs its IFUNC resolvers without any. */
-    if (!atomic_load_explicit(&recording, memory_order_relaxed)) {
+    if (__builtin_expect(!atomic_load_explicit(&recording, memory_order_relaxed), false)) {
         if (fuzzer_map)
             fuzzer_count_edge(address);
         return;
     }
-    const struct recorder *recorder = this_recorder;
-    struct pair_entry *block = NULL;
-    if (recorder && !this_thread_paused && !is_hooked(TRACE_BASIC_BLOCK))
-        block = pair_table_find(&recorder->current->tables[LEDGER_BLOCKS], address, 0);
-    if (block)
-        arch_increment(&block->count);
-    else
-        count_slowly(address);
+    const struct pair_index *index = this_thread_blocks;
+    struct pair_entry *block = index->buckets[pair_bucket(index, address, 0)];
+    while (__builtin_expect(block->first != address, false)) {
+        block = block->next;
+        if (!block) {
+            count_slowly(address);
+            return;
+        }
+    }
+    arch_increment(&block->count);
 }

@@ -29,7 +29,8 @@ static void publish_events(void)
         if (hook_is_added(hook))
             events |= events_of(&hook->callbacks);
     hooked_events = events;
-    recorders_divert_calls(settings.probe_calls || is_hooked(TRACE_FUNCTION_ENTRY));
+    recorders_divert(LEDGER_ARCS, settings.probe_calls || is_hooked(TRACE_FUNCTION_ENTRY));
+    recorders_divert(LEDGER_BLOCKS, is_hooked(TRACE_BASIC_BLOCK));
 }
 
 void callbacks_prepare(void)

@@ -272,15 +272,15 @@ static void left_callbacks(void)
 
 int main(int argc, char **argv)
 {
-#define SCENARIO(name)                                                                             \
+#define RUN_IF_NAMED(name)                                                                         \
     if (argc == 2 && strcmp(argv[1], #name) == 0)                                                  \
     return name(), 0
-    SCENARIO(running_threads);
-    SCENARIO(churn);
-    SCENARIO(registers);
-    SCENARIO(thread_events);
-    SCENARIO(results);
-    SCENARIO(switches_and_fork);
-    SCENARIO(left_callbacks);
+    RUN_IF_NAMED(running_threads);
+    RUN_IF_NAMED(churn);
+    RUN_IF_NAMED(registers);
+    RUN_IF_NAMED(thread_events);
+    RUN_IF_NAMED(results);
+    RUN_IF_NAMED(switches_and_fork);
+    RUN_IF_NAMED(left_callbacks);
     return 2;
 }

@@ -8,7 +8,7 @@ enum { CODE_START = 0x1000, CODE_SIZE = 0x20000, FUNCTIONS = 64 };
 
 /* What gprof makes of a file. */
 struct totals {
-    uint64_t bins[CODE_SIZE / 2], arcs[FUNCTIONS][FUNCTIONS];
+    uint64_t bins[CODE_SIZE / 2], arcs[FUNCTIONS][FUNCTIONS], blocks[FUNCTIONS];
 };
 
 static struct totals expected, found;
@@ -39,6 +39,11 @@ static void add_random_content(uint64_t seed, uint64_t most_weight, uint64_t mos
         gmon_add_arc(&encoder, caller, callee, calls);
         expected.arcs[caller][callee] += calls;
     }
+    for (int step = 0; step < 500; step++) {
+        uint64_t address = next_random(&seed) % FUNCTIONS, runs = next_random(&seed) % most_calls;
+        gmon_add_basic_block(&encoder, address, runs);
+        expected.blocks[address] += runs;
+    }
     gmon_end(&encoder);
 }
 
@@ -51,6 +56,13 @@ static void read_as_gprof(const struct sink *file)
             const struct gmon_arc *arc = (const void *)next;
             found.arcs[arc->caller][arc->callee] += arc->count;
             next += sizeof *arc;
+            continue;
+        }
+        if (*next == GMON_BASIC_BLOCKS) {
+            const struct gmon_basic_block *block = (const void *)next;
+            ck_assert_uint_eq(block->block_count, 1);
+            found.blocks[block->address] += block->count;
+            next += sizeof *block;
             continue;
         }
         const struct gmon_histogram *head = (const void *)next;
@@ -121,7 +133,7 @@ START_TEST(replaying_adds_and_takes_away)
     add_random_content(_i, 300000, UINT64_C(1) << 34);
 
     begin(&sum, 1000, false);
-    for (int tag = GMON_HISTOGRAM; tag <= GMON_ARC; tag++) {
+    for (int tag = GMON_HISTOGRAM; tag <= GMON_BASIC_BLOCKS; tag++) {
         if (tag == GMON_ARC)
             gmon_begin_arcs(&encoder);
         gmon_replay(&withdrawn, tag, 1, &encoder);

@@ -54,6 +54,26 @@ START_TEST(an_outgrown_index_finds_the_live_entry_or_none)
 }
 END_TEST
 
+START_TEST(a_hidden_table_misses_and_then_has_each_entry_once)
+{
+    uint64_t seed = _i, total = 0;
+    struct arena arena = {0};
+    struct pair_table table = {0};
+    for (uint64_t step = 0; step < 20000; step++) {
+        uint64_t key = step < SIDE ? step : next_random(&seed) % SIDE;
+        if (next_random(&seed) % 50 == 0) {
+            pair_table_hide(&table);
+            ck_assert_ptr_null(pair_table_find(&table, key, 0));
+        }
+        pair_table_get(&table, &arena, key, 0)->count++;
+    }
+    for (uint64_t key = 0; key < SIDE; key++)
+        total += pair_table_find(&table, key, 0)->count;
+    ck_assert_uint_eq(table.size, SIDE);
+    ck_assert_uint_eq(total, 20000);
+}
+END_TEST
+
 START_TEST(the_empty_index_finds_nothing)
 {
     uint64_t seed = 1;
@@ -95,6 +115,7 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("all");
     tcase_add_loop_test(tests, counts_agree_with_a_plain_array, 0, 10);
     tcase_add_test(tests, an_outgrown_index_finds_the_live_entry_or_none);
+    tcase_add_loop_test(tests, a_hidden_table_misses_and_then_has_each_entry_once, 0, 5);
     tcase_add_test(tests, the_empty_index_finds_nothing);
     tcase_add_loop_test(tests, stacks_read_back_and_repeats_take_no_memory, 0, 10);
     suite_add_tcase(suite, tests);
