@@ -21,6 +21,8 @@ static const struct format FORMATS[] = {
      false},
     {"folded", "a stack and its samples on each line, for flamegraph.pl and speedscope",
      export_folded, DETAIL_FUNCTIONS, false},
+    {"lcov", "the lines and functions that ran, from a gmon file's basic blocks, for genhtml",
+     export_lcov, DETAIL_ADDRESSES, false},
 };
 
 struct request {

@@ -11,6 +11,7 @@ struct export_options {
 GString *export_gmon(struct symbolizer *symbolizer, const struct export_options *options);
 GString *export_callgrind(struct symbolizer *symbolizer, const struct export_options *options);
 GString *export_folded(struct symbolizer *symbolizer, const struct export_options *options);
+GString *export_lcov(struct symbolizer *symbolizer, const struct export_options *options);
 GString *export_flame(struct symbolizer *symbolizer, const struct export_options *options);
 
 #endif

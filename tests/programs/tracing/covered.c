@@ -34,6 +34,27 @@ static int classify(int number)
     return weight;
 }
 
+static int search(int wanted)
+{
+    if (wanted > 100)
+        return -1; /* 0 */
+    if (wanted >= 0)
+        return wanted; /* 4 */
+    for (int i = 0; i < 10; i++) {
+        if (i == wanted) /* 0 */
+            break;
+    }
+    return 0; /* 0 */
+}
+
+static void scan(int wanted)
+{
+    for (int i = 0; i < 10; i++) {
+        if (i == wanted) /* 40 */
+            break;
+    }
+}
+
 static void *work(void *result)
 {
     long sum = 0; /* 4 */
@@ -43,6 +64,7 @@ static void *work(void *result)
             continue;
         sum ^= round; /* 60000 */
     }
+    scan(search(50));
     *(long *)result = sum; /* 4 */
     return NULL;
 }
