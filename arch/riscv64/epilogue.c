@@ -4,7 +4,10 @@
 #include "unwind/frame.h"
 #include "unwind/rules.h"
 
-enum { MOST_STEPS = 8000, MOST_WAITING = 48, SEEN_BITS = 8192, UNKNOWN = 32 };
+/* The search has to fit on a small signal stack. */
+enum { MOST_STEPS = 8000, MOST_WAITING = 160, MOST_STATES = 10, SEEN_BITS = 8192 };
+
+enum { UNKNOWN = 32 };
 
 /* What a register held at the PC, plus an offset. */
 struct value {
@@ -23,9 +26,12 @@ struct path {
     bool has_called;
 };
 
+/* Branches that are still to be followed. Most share their state with the one before. */
 struct search {
-    struct path waiting[MOST_WAITING];
-    unsigned waiting_count;
+    struct path states[MOST_STATES];
+    int32_t distances[MOST_WAITING]; /* from the PC of the state */
+    uint8_t state_numbers[MOST_WAITING];
+    unsigned waiting;
     uint8_t seen[SEEN_BITS / 8];
 };
 
@@ -74,6 +80,37 @@ static bool is_new(struct search *search, uintptr_t pc)
     return !was_seen;
 }
 
+static bool is_same_value(struct value left, struct value right)
+{
+    return left.base == right.base && (left.offset == right.offset || left.base == UNKNOWN);
+}
+
+static bool is_same_state(const struct path *left, const struct path *right)
+{
+    return is_same_value(left->sp, right->sp) && left->has_called == right->has_called &&
+           left->saved_ra.is_stored == right->saved_ra.is_stored &&
+           left->saved_ra.is_loaded == right->saved_ra.is_loaded;
+}
+
+static void put_off(struct search *search, const struct path *path, uintptr_t destination)
+{
+    unsigned number = search->waiting ? search->state_numbers[search->waiting - 1] : 0;
+    bool is_shared = search->waiting && is_same_state(&search->states[number], path);
+    number += search->waiting && !is_shared;
+    if (search->waiting == MOST_WAITING || number == MOST_STATES || !is_new(search, destination))
+        return;
+    if (!is_shared)
+        search->states[number] = *path;
+    search->distances[search->waiting] = (int32_t)(destination - search->states[number].pc);
+    search->state_numbers[search->waiting++] = number;
+}
+
+static void take_up(struct search *search, struct path *path)
+{
+    *path = search->states[search->state_numbers[--search->waiting]];
+    path->pc += search->distances[search->waiting];
+}
+
 static enum outcome follow_jump(struct search *search, struct path *path, struct instruction is,
                                 uintptr_t destination)
 {
@@ -105,12 +142,10 @@ static enum outcome step(struct search *search, struct path *path, struct checke
     bool begins_anew = is.operation == STORE && is.other == RA && path->has_called;
     if (is.operation == TRAP || begins_anew)
         return DEAD_END;
-    if (is.operation != BRANCH) {
+    if (is.operation == BRANCH)
+        put_off(search, path, pc + is.constant);
+    else
         follow_data(path, is);
-    } else if (search->waiting_count < MOST_WAITING && is_new(search, pc + is.constant)) {
-        search->waiting[search->waiting_count] = *path;
-        search->waiting[search->waiting_count++].pc = pc + is.constant;
-    }
     return GOES_ON;
 }
 
@@ -148,10 +183,10 @@ bool arch_rules_from_code(const struct frame *frame, struct checked_memory *memo
         enum outcome outcome = step(&search, &path, memory);
         if (outcome == EXITS && describe_exit(rules, &path))
             return true;
-        if (outcome != GOES_ON && !search.waiting_count)
+        if (outcome != GOES_ON && !search.waiting)
             break;
         if (outcome != GOES_ON)
-            path = search.waiting[--search.waiting_count];
+            take_up(&search, &path);
     }
     return false;
 }
