@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "commands/commands.h"
+#include "support/heap.h"
 #include "support/messages.h"
 
 static const struct command {
@@ -49,6 +50,7 @@ static int run(char **words)
 
 int main(int argc, char **argv)
 {
+    heap_prepare();
     g_set_prgname("gmon2");
     g_set_print_handler(print_verbatim);
     if (argc < 2) {

@@ -30,7 +30,7 @@ void write_renamed_binary(const char *path, struct binary *binary, bool keep_sta
             elf_add_debug_data(writer, section->name, contents_of(binary->debug, section),
                                section->size);
     }
-    const GArray *functions = binary_functions(binary);
+    g_autoptr(GArray) functions = binary_functions(binary);
     for (guint i = 0; i < functions->len; i++) {
         const struct function *function = &g_array_index(functions, struct function, i);
         elf_add_function(writer, function->symbol, function->start,

@@ -3,6 +3,7 @@
 #include "model/summary.h"
 #include "profile.pb-c.h"
 #include "support/messages.h"
+#include "support/pool.h"
 
 enum { SAMPLED, CALLS, VALUE_COUNT };
 
@@ -12,6 +13,11 @@ struct reader {
     const char **interned;
     struct catalog mappings, functions, locations; /* of struct by_id */
     const char *damage;
+    ProtobufCAllocator allocator; /* from a pool */
+
+    /* Samples come in long runs with the same labels. */
+    const Pprof__Sample *first_of_run;
+    const struct labels *labels_of_run;
 };
 
 struct by_id {
@@ -19,6 +25,15 @@ struct by_id {
     void *item;
     uint64_t shift; /* from this file's addresses to the profile's */
 };
+
+static void *allocate(void *pool, size_t size)
+{
+    return pool_allocate(pool, size);
+}
+
+static void leave_to_pool(G_GNUC_UNUSED void *pool, G_GNUC_UNUSED void *block)
+{
+}
 
 static struct by_id *with_id(struct catalog *catalog, uint64_t id)
 {
@@ -117,7 +132,12 @@ static const struct labels *read_labels(struct reader *reader, const Pprof__Samp
 {
     struct labels labels = {0};
     for (size_t i = 0; i < sample->n_labels; i++) {
-        const Pprof__Label *label = sample->labels[i];
+        const Pprof__Label *label =
+            pprof__label__unpack(&reader->allocator, sample->labels[i].len, sample->labels[i].data);
+        if (!label) {
+            reader->damage = "a label that cannot be read";
+            break;
+        }
         const char *key = text(reader, label->key_text);
         if (g_str_equal(key, "pid"))
             labels.pid = label->number;
@@ -133,8 +153,21 @@ static const struct labels *read_labels(struct reader *reader, const Pprof__Samp
     return profile_labels(reader->profile, labels);
 }
 
+static bool have_same_labels(const Pprof__Sample *a, const Pprof__Sample *b)
+{
+    for (size_t i = 0; i < MIN(a->n_labels, b->n_labels); i++) {
+        size_t size = a->labels[i].len;
+        if (size != b->labels[i].len ||
+            (size && memcmp(a->labels[i].data, b->labels[i].data, size) != 0))
+            return false;
+    }
+    return a->n_labels == b->n_labels;
+}
+
 static const char *damage_of(const Pprof__Sample *sample)
 {
+    if (!sample)
+        return "a sample that cannot be read";
     if (sample->n_values != VALUE_COUNT || sample->values[SAMPLED] < 0 || sample->values[CALLS] < 0)
         return "a sample with impossible values";
     if (sample->n_location_ids == 0 || (sample->values[CALLS] && sample->n_location_ids < 2))
@@ -152,13 +185,33 @@ static bool read_sample(struct reader *reader, const Pprof__Sample *sample, GErr
     const struct location *frames[MAX_STACK_DEPTH];
     for (size_t i = 0; i < sample->n_location_ids; i++)
         frames[i] = referred_to(reader, &reader->locations, sample->location_ids[i])->item;
-    const struct labels *labels = read_labels(reader, sample);
+    if (!reader->first_of_run || !have_same_labels(sample, reader->first_of_run)) {
+        reader->first_of_run = sample;
+        reader->labels_of_run = read_labels(reader, sample);
+    }
+    const struct labels *labels = reader->labels_of_run;
     struct profile *profile = reader->profile;
     return reader->damage ||
            (tally_add(&profile->samples, labels, frames, sample->n_location_ids,
                       sample->values[SAMPLED]) &&
             tally_add(&profile->calls, labels, frames, 2, sample->values[CALLS])) ||
            fail_on_overflow(error);
+}
+
+static bool read_samples(struct reader *reader, GError **error)
+{
+    const Pprof__Profile *file = reader->file;
+    struct objalloc *pool = reader->allocator.allocator_data;
+    for (size_t i = 0; i < file->n_samples && !reader->damage; i++) {
+        void *mark = pool_allocate(pool, 1);
+        const Pprof__Sample *sample =
+            pprof__sample__unpack(&reader->allocator, file->samples[i].len, file->samples[i].data);
+        if (!read_sample(reader, sample, error))
+            return false;
+        if (sample != reader->first_of_run)
+            pool_rewind(pool, mark);
+    }
+    return true;
 }
 
 static void read_remarks(struct reader *reader)
@@ -188,10 +241,8 @@ static bool read_message(struct reader *reader, GError **error)
         read_location(reader, file->locations[i]);
 
     uint64_t weight_before = profile->samples.total + profile->calls.total;
-    for (size_t i = 0; i < file->n_samples && !reader->damage; i++) {
-        if (!read_sample(reader, file->samples[i], error))
-            return false;
-    }
+    if (!read_samples(reader, error))
+        return false;
     if (reader->damage)
         return fail(error, "corrupt: it has %s; profile the program again", reader->damage);
     if (file->n_mappings) {
@@ -203,11 +254,15 @@ static bool read_message(struct reader *reader, GError **error)
 
 bool read_pprof(struct profile *profile, const uint8_t *data, size_t size, GError **error)
 {
-    Pprof__Profile *file = pprof__profile__unpack(NULL, size, data);
-    if (!file)
+    struct objalloc *pool = pool_new();
+    struct reader reader = {profile, .allocator = {allocate, leave_to_pool, pool}};
+    reader.file = pprof__profile__unpack(&reader.allocator, size, data);
+    if (!reader.file) {
+        pool_free(pool);
         return fail(error, "is not a profile, or is truncated or corrupt; give a gmon.out, or a "
                            "file from 'gmon2 record'");
-    struct reader reader = {profile, file, .interned = g_new0(const char *, file->n_strings + 1)};
+    }
+    reader.interned = g_new0(const char *, reader.file->n_strings + 1);
     catalog_init(&reader.mappings);
     catalog_init(&reader.functions);
     catalog_init(&reader.locations);
@@ -216,6 +271,6 @@ bool read_pprof(struct profile *profile, const uint8_t *data, size_t size, GErro
     catalog_clear(&reader.functions);
     catalog_clear(&reader.locations);
     g_free(reader.interned);
-    pprof__profile__free_unpacked(file, NULL);
+    pool_free(pool);
     return complete;
 }

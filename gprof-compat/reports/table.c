@@ -1,6 +1,5 @@
 #include "reports/table.h"
 
-#include <inttypes.h>
 #include <sys/ioctl.h>
 
 #include "support/text.h"
@@ -115,20 +114,38 @@ void table_print(struct table *table, GString *out)
     g_free(table);
 }
 
+/* digits / 10^decimals. With printf, numbers would take as long as names. */
+static char *format_decimal(bool is_negative, uint64_t digits, int decimals)
+{
+    char buffer[sizeof "-18446744073709551615."], *end = buffer + sizeof buffer, *at = end;
+    for (int place = -decimals; digits || place <= 0; place++, digits /= 10) {
+        *--at = (char)('0' + digits % 10);
+        if (place == -1)
+            *--at = '.';
+    }
+    if (is_negative)
+        *--at = '-';
+    return g_strndup(at, end - at);
+}
+
 char *format_amount(const struct profile *profile, double amount)
 {
     enum { NS_PER_MS = 1000000 };
+    double size = ABS(amount);
     if (profile->event)
-        return g_strdup_printf("%.0f", amount);
-    return g_strdup_printf("%.*f", profile->period < NS_PER_MS ? 4 : 3, amount / NS_PER_SECOND);
+        return format_decimal(amount < 0, (uint64_t)size, 0);
+    bool is_fine = profile->period < NS_PER_MS;
+    uint64_t step = is_fine ? NS_PER_MS / 10 : NS_PER_MS;
+    return format_decimal(amount < 0, ((uint64_t)size + step / 2) / step, is_fine ? 4 : 3);
 }
 
 char *format_percent(uint64_t part, uint64_t whole)
 {
-    return g_strdup_printf("%.1f", whole ? 100.0 * (double)part / (double)whole : 0);
+    double tenths = whole ? 1000.0 * (double)part / (double)whole : 0;
+    return format_decimal(false, (uint64_t)(tenths + 0.5), 1);
 }
 
 char *format_count(uint64_t count)
 {
-    return count ? g_strdup_printf("%" PRIu64, count) : g_strdup("-");
+    return count ? format_decimal(false, count, 0) : g_strdup("-");
 }

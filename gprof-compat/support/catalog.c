@@ -1,64 +1,85 @@
+/* A GHashTable would cost several cache misses and a malloc for each of a million arcs. */
 #include "support/catalog.h"
 
-#include <stdint.h>
+#include "support/hash.h"
+#include "support/pool.h"
 
-/* The value follows its entry in memory. */
-struct entry {
-    const void *key;
-    guint key_size, index;
+enum { FIRST_CAPACITY = 16 };
+
+struct catalog_slot {
+    uint32_t hash;
+    uint32_t number; /* the value's index plus 1, or 0 in a free slot */
 };
-
-static guint hash_entry(const void *pointer)
-{
-    const struct entry *entry = pointer;
-    uint64_t hash = entry->key_size;
-    for (size_t at = 0; at < entry->key_size; at += sizeof hash) {
-        uint64_t word = 0;
-        if (entry->key_size - at >= sizeof word)
-            memcpy(&word, (const char *)entry->key + at, sizeof word);
-        else
-            memcpy(&word, (const char *)entry->key + at, entry->key_size - at);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 32;
-    }
-    return (guint)hash;
-}
-
-static gboolean entries_equal(const void *first, const void *second)
-{
-    const struct entry *a = first, *b = second;
-    return a->key_size == b->key_size && memcmp(a->key, b->key, a->key_size) == 0;
-}
 
 void catalog_init(struct catalog *catalog)
 {
-    catalog->entries = g_hash_table_new_full(hash_entry, entries_equal, g_free, NULL);
-    catalog->values = g_ptr_array_new();
+    *catalog = (struct catalog){
+        .values = g_ptr_array_new(),
+        .slots = g_new0(struct catalog_slot, FIRST_CAPACITY),
+        .capacity = FIRST_CAPACITY,
+        .pool = pool_new(),
+    };
 }
 
 void catalog_clear(struct catalog *catalog)
 {
-    g_hash_table_unref(catalog->entries);
     g_ptr_array_unref(catalog->values);
+    g_free(catalog->slots);
+    pool_free(catalog->pool);
 }
 
-enum { VALUE_OFFSET = 16 };
-G_STATIC_ASSERT(sizeof(struct entry) <= VALUE_OFFSET);
+/* By the high bits, so that growing goes through both tables in order. */
+static size_t home_of(const struct catalog *catalog, uint32_t hash)
+{
+    return (uint64_t)hash * catalog->capacity >> 32;
+}
+
+static size_t place_after(const struct catalog *catalog, size_t place)
+{
+    return (place + 1) & (catalog->capacity - 1);
+}
+
+static void grow(struct catalog *catalog)
+{
+    g_autofree struct catalog_slot *old = catalog->slots;
+    size_t old_capacity = catalog->capacity;
+    catalog->capacity *= 2;
+    catalog->slots = g_new0(struct catalog_slot, catalog->capacity);
+    for (size_t i = 0; i < old_capacity; i++) {
+        if (!old[i].number)
+            continue;
+        size_t place = home_of(catalog, old[i].hash);
+        while (catalog->slots[place].number)
+            place = place_after(catalog, place);
+        catalog->slots[place] = old[i];
+    }
+}
+
+static void *append(struct catalog *catalog, const void *key, size_t key_size, size_t value_size)
+{
+    struct catalog_header *header = pool_allocate(catalog->pool, sizeof *header + value_size);
+    *header = (struct catalog_header){key_size, catalog->values->len};
+    char *value = memcpy(header + 1, key, key_size);
+    memset(value + key_size, 0, value_size - key_size);
+    g_ptr_array_add(catalog->values, value);
+    return value;
+}
 
 void *catalog_intern(struct catalog *catalog, const void *key, size_t key_size, size_t value_size)
 {
-    struct entry *entry = g_hash_table_lookup(catalog->entries, &(struct entry){key, key_size, 0});
-    if (!entry) {
-        entry = g_malloc0(VALUE_OFFSET + value_size);
-        void *value = memcpy((char *)entry + VALUE_OFFSET, key, key_size);
-        *entry = (struct entry){value, key_size, catalog->values->len};
-        g_hash_table_add(catalog->entries, entry);
-        g_ptr_array_add(catalog->values, value);
+    if (catalog->values->len >= catalog->capacity / 4 * 3)
+        grow(catalog);
+    uint32_t hash = hash_bytes(key, key_size);
+    for (size_t place = home_of(catalog, hash);; place = place_after(catalog, place)) {
+        struct catalog_slot *slot = &catalog->slots[place];
+        if (!slot->number) {
+            *slot = (struct catalog_slot){hash, catalog->values->len + 1};
+            return append(catalog, key, key_size, value_size);
+        }
+        if (slot->hash != hash)
+            continue;
+        void *value = catalog->values->pdata[slot->number - 1];
+        if (catalog_header_of(value)->key_size == key_size && memcmp(value, key, key_size) == 0)
+            return value;
     }
-    return (char *)entry + VALUE_OFFSET;
-}
-
-guint catalog_index(const void *value)
-{
-    return ((const struct entry *)((const char *)value - VALUE_OFFSET))->index;
 }

@@ -6,9 +6,21 @@
 #include <glib.h>
 
 struct catalog {
-    GHashTable *entries;
     GPtrArray *values;
+    struct catalog_slot *slots;
+    size_t capacity; /* a power of two */
+    struct objalloc *pool;
 };
+
+/* It lies just before each value. */
+struct catalog_header {
+    guint32 key_size, index;
+};
+
+static inline const struct catalog_header *catalog_header_of(const void *value)
+{
+    return (const struct catalog_header *)value - 1;
+}
 
 void catalog_init(struct catalog *catalog);
 void catalog_clear(struct catalog *catalog);
@@ -17,7 +29,10 @@ void catalog_clear(struct catalog *catalog);
 void *catalog_intern(struct catalog *catalog, const void *key, size_t key_size, size_t value_size);
 
 /* The place of a value in order of arrival, from 0. */
-guint catalog_index(const void *value);
+static inline guint catalog_index(const void *value)
+{
+    return catalog_header_of(value)->index;
+}
 
 #define CATALOG_EACH(type, value, catalog) ARRAY_EACH(type, value, (catalog)->values)
 

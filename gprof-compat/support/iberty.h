@@ -5,8 +5,10 @@
 #define HAVE_DECL_BASENAME 1
 #if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#include <libiberty/objalloc.h>
 #else
 #include <demangle.h>
+#include <objalloc.h>
 #endif
 
 #endif

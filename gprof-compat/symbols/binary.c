@@ -88,15 +88,29 @@ struct binary *binary_open(const char *path, GError **error)
     return binary;
 }
 
+static asymbol **read_symbols(bfd *file, bool dynamic)
+{
+    long size =
+        dynamic ? bfd_get_dynamic_symtab_upper_bound(file) : bfd_get_symtab_upper_bound(file);
+    asymbol **symbols = g_malloc0(MAX(size, 0) + sizeof(void *));
+    if (size > 0 && (dynamic ? bfd_canonicalize_dynamic_symtab(file, symbols)
+                             : bfd_canonicalize_symtab(file, symbols)) < 0)
+        symbols[0] = NULL;
+    return symbols;
+}
+
 asymbol **binary_symbols(struct binary *binary)
 {
-    if (!binary->symbols) {
-        long size = bfd_get_symtab_upper_bound(binary->debug);
-        binary->symbols = g_malloc0(MAX(size, 0) + sizeof(void *));
-        if (size > 0 && bfd_canonicalize_symtab(binary->debug, binary->symbols) < 0)
-            binary->symbols[0] = NULL;
-    }
+    if (!binary->symbols)
+        binary->symbols = read_symbols(binary->debug, false);
     return binary->symbols;
+}
+
+asymbol **binary_dynamic_symbols(struct binary *binary)
+{
+    if (!binary->dynamic_symbols)
+        binary->dynamic_symbols = read_symbols(binary->file, true);
+    return binary->dynamic_symbols;
 }
 
 asection *code_section_at(bfd *file, uint64_t address)

@@ -17,7 +17,7 @@ struct binary {
     bfd *debug; /* where symbols and DWARF are: the debug file, or the same as file */
 
     /* Loaded on first use. */
-    asymbol **symbols;
+    asymbol **symbols, **dynamic_symbols;
     struct function_table *functions;
 };
 
@@ -25,6 +25,9 @@ struct binary *binary_open(const char *path, GError **error);
 
 /* The full symbol table, which is empty in a stripped binary. It ends with NULL. */
 asymbol **binary_symbols(struct binary *binary);
+
+/* Likewise, what it exports and imports. */
+asymbol **binary_dynamic_symbols(struct binary *binary);
 
 /* The executable section of file that holds the address, or NULL. */
 asection *code_section_at(bfd *file, uint64_t address);

@@ -14,8 +14,9 @@ struct function {
     bool is_anonymous; /* in a stripped binary; its symbol is made of module and address */
 };
 
-/* Of struct function, by address. Each reaches to the next, and all code is in one. */
-const GArray *binary_functions(struct binary *binary);
+/* Of struct function, by address. Each reaches to the next, and all code is in one. They are
+ * copies, which the caller frees. */
+GArray *binary_functions(struct binary *binary);
 
 /* NULL if the address is not in code. */
 const struct function *binary_function_at(struct binary *binary, uint64_t address);

@@ -106,8 +106,15 @@ static void put_function(struct writer *writer, const char *const *symbol)
     PUT_ITEM(writer, functions, &item);
 }
 
+/* The caller frees its data. */
+static ProtobufCBinaryData as_bytes(const ProtobufCMessage *message)
+{
+    uint8_t *data = g_malloc(protobuf_c_message_get_packed_size(message));
+    return (ProtobufCBinaryData){protobuf_c_message_pack(message, data), data};
+}
+
 struct label_list {
-    Pprof__Label items[MAX_LABELS], *pointers[MAX_LABELS];
+    ProtobufCBinaryData items[MAX_LABELS];
     size_t count;
 };
 
@@ -116,12 +123,11 @@ static void add_label(struct writer *writer, struct label_list *list, const char
 {
     if (!string && !number)
         return;
-    Pprof__Label *label = list->pointers[list->count] = &list->items[list->count];
-    list->count++;
-    pprof__label__init(label);
-    label->key_text = text(writer, key);
-    label->value_text = string ? text(writer, string) : 0;
-    label->number = number;
+    Pprof__Label label = PPROF__LABEL__INIT;
+    label.key_text = text(writer, key);
+    label.value_text = string ? text(writer, string) : 0;
+    label.number = number;
+    list->items[list->count++] = as_bytes(&label.base);
 }
 
 static void put_sample(struct writer *writer, const struct stack *stack, int64_t sampled,
@@ -143,9 +149,13 @@ static void put_sample(struct writer *writer, const struct stack *stack, int64_t
     item.n_location_ids = stack->depth;
     item.values = values;
     item.n_values = G_N_ELEMENTS(values);
-    item.labels = labels.pointers;
+    item.labels = labels.items;
     item.n_labels = labels.count;
-    PUT_ITEM(writer, samples, &item);
+    ProtobufCBinaryData bytes = as_bytes(&item.base);
+    PUT_ITEM(writer, samples, bytes);
+    g_free(bytes.data);
+    for (size_t i = 0; i < labels.count; i++)
+        g_free(labels.items[i].data);
 }
 
 static GString *gzip(const GString *plain)

@@ -1,0 +1,165 @@
+#include "symbols/starts.h"
+
+#include <elf.h>
+
+#include "support/order.h"
+
+struct collection {
+    struct binary *binary;
+    struct starts found;
+    size_t capacity;
+};
+
+static void add(struct collection *collection, struct start start)
+{
+    enum { FIRST_CAPACITY = 1024 };
+    struct starts *found = &collection->found;
+    if (found->count == collection->capacity) {
+        collection->capacity = MAX(2 * found->count, FIRST_CAPACITY);
+        found->items = g_renew(struct start, found->items, collection->capacity);
+    }
+    /* The lowest bit marks Thumb code. */
+    if (collection->binary->machine == EM_ARM)
+        start.address &= ~UINT64_C(1);
+    found->items[found->count++] = start;
+}
+
+static const char *without_version(const char *symbol)
+{
+    const char *at = strchr(symbol, '@');
+    return at && !g_str_has_suffix(at, "@plt") ? g_strndup(symbol, at - symbol) : symbol;
+}
+
+/* Returns whether it is a local function. */
+static bool add_symbol(struct collection *collection, const asymbol *symbol, const char *unit)
+{
+    bool is_function = symbol->flags & (BSF_FUNCTION | BSF_GNU_INDIRECT_FUNCTION | BSF_SYNTHETIC);
+    bool is_global = symbol->flags & (BSF_GLOBAL | BSF_WEAK);
+    if (!(symbol->section->flags & SEC_CODE) || !*symbol->name)
+        return false;
+    if (!is_function && (symbol->flags & (BSF_OBJECT | BSF_DEBUGGING | BSF_SECTION_SYM) ||
+                         strpbrk(symbol->name, "$.")))
+        return false;
+    enum rank function_rank = is_global ? GLOBAL_FUNCTION : LOCAL_FUNCTION;
+    add(collection, (struct start){.address = bfd_asymbol_value(symbol),
+                                   .symbol = without_version(symbol->name),
+                                   .unit = is_global ? NULL : unit,
+                                   .rank = is_function ? function_rank : LABEL,
+                                   .is_global = is_global});
+    return is_function && !is_global;
+}
+
+/* Returns whether there are local functions among them. */
+static bool add_symbols(struct collection *collection, asymbol *const *symbols)
+{
+    bool has_local_functions = false;
+    const char *unit = NULL;
+    for (asymbol *const *symbol = symbols; *symbol; symbol++) {
+        if ((*symbol)->flags & BSF_FILE)
+            unit = *(*symbol)->name ? (*symbol)->name : NULL;
+        has_local_functions |= add_symbol(collection, *symbol, unit);
+    }
+    return has_local_functions;
+}
+
+/* Stripping leaves the sorted table of function starts that exceptions need. Without it, a static
+ * function would be charged to the exported one before it. */
+static void add_unwind_entries(struct collection *collection)
+{
+    /* Version 1, and the one encoding that linkers use: 32 bits, from the start of the section. */
+    static const uint8_t USUAL_START[] = {1, 0x1b, 0x03, 0x3b};
+    enum { TABLE_OFFSET = 12, ENTRY_SIZE = 8 };
+    bfd *file = collection->binary->file;
+    asection *section = bfd_get_section_by_name(file, ".eh_frame_hdr");
+    bfd_byte *table = NULL;
+    if (!section || section->size < TABLE_OFFSET ||
+        !bfd_malloc_and_get_section(file, section, &table))
+        return;
+    bool is_usual = memcmp(table, USUAL_START, sizeof USUAL_START) == 0;
+    for (size_t at = TABLE_OFFSET; is_usual && at + ENTRY_SIZE <= section->size; at += ENTRY_SIZE) {
+        uint64_t address = section->vma + bfd_get_signed_32(file, table + at);
+        add(collection, (struct start){address, .rank = UNWIND_ENTRY, .is_anonymous = true});
+    }
+    free(table);
+}
+
+static void add_sections(struct collection *collection, bool are_anonymous)
+{
+    for (asection *section = collection->binary->file->sections; section; section = section->next) {
+        if (section->flags & SEC_CODE)
+            add(collection, (struct start){section->vma, section->name, .rank = SECTION,
+                                           .is_anonymous = are_anonymous});
+    }
+}
+
+/* A radix sort: qsort would take longer than reading the symbols. */
+static void sort_by_address(struct starts *starts)
+{
+    enum { DIGIT_BITS = 11, BASE = 1 << DIGIT_BITS };
+    uint64_t differing = 0;
+    for (size_t i = 0; i < starts->count; i++)
+        differing |= starts->items[i].address ^ starts->items[0].address;
+    g_autofree struct start *spare = g_new(struct start, starts->count);
+    for (unsigned shift = 0; shift < 64 && differing >> shift; shift += DIGIT_BITS) {
+        struct start *from = starts->items;
+        size_t places[BASE + 1] = {0};
+        for (size_t i = 0; i < starts->count; i++)
+            places[(from[i].address >> shift) % BASE + 1]++;
+        for (size_t digit = 1; digit < BASE; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < starts->count; i++)
+            spare[places[(from[i].address >> shift) % BASE]++] = from[i];
+        starts->items = spare;
+        spare = from;
+    }
+}
+
+/* Of aliases, "malloc" is a better name than "__libc_malloc". */
+static bool is_better(const struct start *a, const struct start *b)
+{
+    if (a->rank != b->rank || !a->symbol)
+        return a->rank < b->rank;
+    int order = ORDER(strspn(a->symbol, "_"), strspn(b->symbol, "_"));
+    if (!order)
+        order = ORDER(strlen(a->symbol), strlen(b->symbol));
+    return (order ? order : strcmp(a->symbol, b->symbol)) < 0;
+}
+
+static struct starts best_at_each_address(struct starts all)
+{
+    sort_by_address(&all);
+    size_t kept = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        if (kept == 0 || all.items[kept - 1].address != all.items[i].address)
+            all.items[kept++] = all.items[i];
+        else if (is_better(&all.items[i], &all.items[kept - 1]))
+            all.items[kept - 1] = all.items[i];
+    }
+    return (struct starts){g_renew(struct start, all.items, kept), kept};
+}
+
+struct starts starts_of_functions(struct binary *binary)
+{
+    struct collection collection = {.binary = binary};
+    bool stripped = !add_symbols(&collection, binary_symbols(binary));
+    if (stripped) {
+        add_symbols(&collection, binary_dynamic_symbols(binary));
+        add_unwind_entries(&collection);
+    }
+    add_sections(&collection, stripped);
+    return best_at_each_address(collection.found);
+}
+
+struct starts starts_of_plt_stubs(struct binary *binary)
+{
+    struct collection collection = {.binary = binary};
+    asymbol **symbols = binary_dynamic_symbols(binary), *stubs = NULL;
+    long count = 0;
+    while (symbols[count])
+        count++;
+    long stub_count = bfd_get_synthetic_symtab(binary->file, 0, NULL, count, symbols, &stubs);
+    for (long i = 0; i < stub_count; i++)
+        add_symbol(&collection, &stubs[i], NULL);
+    add_sections(&collection, false);
+    return best_at_each_address(collection.found);
+}
