@@ -45,6 +45,10 @@ static int run(char **words)
             return COMMANDS[i].run(words);
         }
     }
+    g_autofree char *program = g_find_program_in_path(words[0]);
+    if (program)
+        fatal_usage("there is no command '%s'; to profile that program, put 'record --' before it",
+                    words[0]);
     fatal_usage("there is no command '%s'", words[0]);
 }
 
@@ -63,7 +67,7 @@ int main(int argc, char **argv)
     }
     if (!g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, argv[1]))
         return run(argv + 1);
-    if (argc > 2)
+    if (argc > 2 && !g_str_equal(argv[2], "help"))
         return run((char *[]){argv[2], "--help", NULL});
     print_help(stdout);
     return 0;

@@ -37,6 +37,9 @@ struct request {
 static void export(const struct format *format, const struct request *request, char **files)
 {
     output_check(request->output, format->is_binary);
+    files = files_or_default(files, &request->input);
+    for (char **file = files; *file; file++)
+        output_check_spares(request->output, *file);
     struct symbolizer *symbolizer = load_input(files, &request->input).symbolizer;
     modules_require(symbolizer->modules, format->needs);
     struct export_options options = {.with_inlined = !request->without_inlined};

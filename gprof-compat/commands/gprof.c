@@ -18,8 +18,9 @@ static const char HELP[] =
     "  gmon2 gprof [GPROF OPTION...] [PROG [FILE...]]\n\n"
     "Runs gprof (or $GPROF) with every function under its own name. Stock gprof gives\n"
     "the time and calls of f.isra.0, f.part.0 and OpenMP regions to a neighbour.\n\n"
-    "FILE is a gmon file (default: gmon.out) or a full profile. With a full profile,\n"
-    "one call graph spans the program and its libraries, and PROG may be left out.\n"
+    "FILE is a gmon file or a full profile (default: gmon.out, or else gmon2.pb).\n"
+    "With a full profile, one call graph spans the program and its libraries, and\n"
+    "PROG may be left out.\n"
     "PROG is never changed. 'gprof --help' lists the options.\n";
 
 static int run_gprof(const struct gprof_arguments *arguments, char *program, char *const *files)
@@ -58,6 +59,21 @@ static int run_on_full_profile(const struct gprof_arguments *arguments, char *st
         arguments, stand_in, write_spanning_binary(stand_in, symbolizer, arguments->no_static));
 }
 
+/* It can be read only once. */
+static bool is_stream(const char *path)
+{
+    return g_str_equal(path, "-") ||
+           (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            !g_file_test(path, G_FILE_TEST_IS_DIR));
+}
+
+static bool has_stream(char *const *files)
+{
+    while (*files && !is_stream(*files))
+        files++;
+    return *files;
+}
+
 static int run_on_gmon_files(const struct gprof_arguments *arguments, char *stand_in,
                              struct symbolizer *symbolizer, char *const *files)
 {
@@ -66,7 +82,7 @@ static int run_on_gmon_files(const struct gprof_arguments *arguments, char *stan
     write_renamed_binary(stand_in, modules_binary(modules, modules_program(modules)),
                          arguments->no_static);
     /* gprof reads all files at the first one's rate, and truncates the gmon.sum of -s. */
-    int status = sum->gprof_can_sum || arguments->file_info
+    int status = (sum->gprof_can_sum || arguments->file_info) && !has_stream(files)
                      ? run_gprof(arguments, stand_in, files)
                      : run_on_stand_in_profile(arguments, stand_in, sum);
     if (status == 0 && arguments->sum)
@@ -93,16 +109,19 @@ int command_gprof(char **words)
     if (arguments.version || arguments.own_format)
         exit_like_child(run_gprof(&arguments, NULL, files));
 
-    char *programs[] = {"a.out", NULL}, *default_files[] = {DEFAULT_GMON_FILE, NULL};
-    if (*files)
-        programs[0] = is_full_profile(*files) ? NULL : *files++;
-    if (!*files)
-        files = default_files;
+    /* With no operand, gprof takes a.out and gmon.out. */
+    char *programs[] = {"a.out", NULL};
+    struct input_options options = {.programs = programs};
+    if (*files && !is_stream(*files) && !is_full_profile(*files))
+        programs[0] = *files++;
+    else if (*files || (!g_file_test("a.out", G_FILE_TEST_EXISTS) &&
+                        g_file_test(DEFAULT_FULL_PROFILE, G_FILE_TEST_EXISTS)))
+        options.programs = NULL;
+    files = files_or_default(files, &options);
     /* There is nothing to put right in the user's own symbols. */
-    if (arguments.own_symbols && !is_full_profile(*files))
+    if (arguments.own_symbols && (is_stream(*files) || !is_full_profile(*files)))
         exit_like_child(run_gprof(&arguments, NULL, arguments.files));
 
-    struct input_options options = {.programs = programs[0] ? programs : NULL};
     struct symbolizer *symbolizer = load_input(files, &options).symbolizer;
     g_autofree char *stand_in = scratch_path("program");
     exit_like_child(symbolizer->profile->kind == PROFILE_FULL

@@ -21,19 +21,20 @@ void require_full_profile(const struct profile *profile, const char *for_what)
               for_what);
 }
 
-static char *default_file(const struct input_options *options)
+char **files_or_default(char **files, const struct input_options *options)
 {
-    bool has_gmon = g_file_test(DEFAULT_GMON_FILE, G_FILE_TEST_EXISTS);
-    bool has_full = g_file_test(DEFAULT_FULL_PROFILE, G_FILE_TEST_EXISTS);
+    static char *gmon[] = {DEFAULT_GMON_FILE, NULL}, *full[] = {DEFAULT_FULL_PROFILE, NULL};
+    if (*files)
+        return files;
+    bool has_gmon = g_file_test(*gmon, G_FILE_TEST_EXISTS);
+    bool has_full = g_file_test(*full, G_FILE_TEST_EXISTS);
     bool use_gmon = options->programs ? has_gmon || !has_full : has_gmon && !has_full;
-    return use_gmon ? DEFAULT_GMON_FILE : DEFAULT_FULL_PROFILE;
+    return use_gmon ? gmon : full;
 }
 
-struct input load_input(char *const *files, const struct input_options *options)
+struct input load_input(char **files, const struct input_options *options)
 {
-    char *const defaults[] = {default_file(options), NULL};
-    if (!*files)
-        files = defaults;
+    files = files_or_default(files, options);
     struct profile *profile = load_profile(files);
     if (profile->kind == PROFILE_GMON && (!options->programs || options->programs[1]))
         fatal("%s is a gmon file, which does not name its program; give that with one --exe PROG",

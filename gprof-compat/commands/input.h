@@ -16,13 +16,15 @@ struct input {
 
 #define INPUT_DETAILS                                                                              \
     "FILE is a full profile (default: gmon2.pb) or, with --exe, a gmon file (default:\n"           \
-    "gmon.out). Several files are summed."
+    "gmon.out). Several files are summed, and - is stdin."
 
 /* The sum of files, which end with NULL. */
 struct profile *load_profile(char *const *files);
 
+char **files_or_default(char **files, const struct input_options *options);
+
 /* With no files, it takes the default one. */
-struct input load_input(char *const *files, const struct input_options *options);
+struct input load_input(char **files, const struct input_options *options);
 
 void require_full_profile(const struct profile *profile, const char *for_what);
 

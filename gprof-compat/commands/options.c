@@ -96,7 +96,8 @@ size_t parse_limit(const char *value, bool for_people)
     if (!value)
         return for_people && isatty(STDOUT_FILENO) ? ROWS_ON_A_TERMINAL : ALL_ROWS;
     guint64 limit = 0;
-    if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT32, &limit, NULL))
+    g_autofree char *trimmed = g_strstrip(g_strdup(value));
+    if (!g_ascii_string_to_unsigned(trimmed, 10, 0, G_MAXUINT32, &limit, NULL))
         fatal_usage("--limit takes a number of rows, or 0 for all, not '%s'", value);
     return limit;
 }

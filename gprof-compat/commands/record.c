@@ -3,11 +3,14 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "commands/options.h"
 #include "commands/preload.h"
+#include "model/summary.h"
 #include "readers/readers.h"
 #include "reports/report.h"
 #include "reports/table.h"
@@ -55,10 +58,12 @@ static struct request parse(char **words)
 /* A dot-file is one that a process has not finished writing. */
 static GPtrArray *finished_profiles(void)
 {
-    GPtrArray *paths = scratch_files();
+    GPtrArray *paths = scratch_dropped_files();
     for (guint i = paths->len; i-- > 0;) {
         const char *name = strrchr(paths->pdata[i], '/') + 1;
-        if (!g_ascii_isdigit(*name))
+        struct stat status;
+        if (!g_ascii_isdigit(*name) || lstat(paths->pdata[i], &status) != 0 ||
+            !S_ISREG(status.st_mode))
             g_ptr_array_remove_index(paths, i);
     }
     return paths;
@@ -74,12 +79,41 @@ static void explain_absence(const struct request *request, int status)
              "while it runs",
              program);
     else
-        note("no profile: %s wrote none; it may have a static interpreter, or have started "
-             "with GMON2_START=off and never called moncontrol(1)",
+        note("no profile: %s wrote none; it may have a static interpreter, have lost access to "
+             "TMPDIR, or have started with GMON2_START=off and never called moncontrol(1)",
              program);
 }
 
-static bool collect(const struct request *request, int status)
+static double cpu_seconds_of_children(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / G_USEC_PER_SEC;
+}
+
+/* A process that wrote no profile leaves no trace but its CPU time, which the kernel adds up. So
+ * does the loading and ending of any process, and the writing of its profile. */
+static void account_for_missing(struct profile *profile, size_t processes, double cpu_seconds)
+{
+    const double noise = 0.03, per_process = 0.005, per_stack = 2e-6, notable_share = 0.05;
+    size_t stacks = profile->samples.stacks.values->len + profile->calls.stacks.values->len;
+    double recorded = (double)summary_value(profile->summary, "cpu total") / NS_PER_SECOND;
+    double missing = cpu_seconds - recorded;
+    if (missing < noise + per_process * (double)processes + per_stack * (double)stacks +
+                      notable_share * cpu_seconds)
+        return;
+    note("warning: %.3f s of the run's %.3f s of CPU time is not in the profile; a process is left "
+         "out if it is static, set-uid or killed by SIGKILL, clears its environment, or loses "
+         "access to TMPDIR or to the runtime",
+         missing, cpu_seconds);
+    g_autofree char *total = g_strdup_printf("cpu total: %.3f s", missing);
+    g_autofree char *part = g_strdup_printf("cpu not recorded: %.3f s", missing);
+    summary_add(profile->summary, total);
+    summary_add(profile->summary, part);
+}
+
+static bool collect(const struct request *request, int status, double cpu_seconds)
 {
     g_autoptr(GPtrArray) paths = finished_profiles();
     if (paths->len == 0) {
@@ -90,13 +124,14 @@ static bool collect(const struct request *request, int status)
     GError *error = NULL;
     struct symbolizer *symbolizer = NULL;
     if (read_profile_files(profile, (char **)paths->pdata, paths->len, &error)) {
+        account_for_missing(profile, paths->len, cpu_seconds);
         symbolizer = symbolizer_new(profile, NULL);
         symbolizer_store_names(symbolizer);
         g_autoptr(GString) contents = write_pprof(profile);
         output_write(request->output, contents, &error);
     }
     if (error) {
-        note("%s; the processes' own profiles are kept in %s", error->message, scratch_directory());
+        note("%s; the processes' own profiles are kept in %s", error->message, scratch_drop_box());
         scratch_keep();
         return false;
     }
@@ -113,12 +148,16 @@ int command_record(char **words)
 {
     struct request request = parse(words);
     output_check(request.output, true);
-    g_auto(GStrv) environment = preload_environment(scratch_directory());
+    output_check_spares(request.output, request.program[0]);
+    g_auto(GStrv) environment = preload_environment(scratch_drop_box());
     bool lacks_directory =
         !strchr(request.program[0], '/') && g_file_test(request.program[0], G_FILE_TEST_EXISTS);
+    double cpu_before = cpu_seconds_of_children();
     int status = run_child(request.program, environment, !request.no_wait,
                            lacks_directory ? "; write ./ before a program in this directory" : "");
-    if (!collect(&request, status) && status == 0)
+    /* If nobody reads stderr any more, the profile and the status still count. */
+    signal(SIGPIPE, SIG_IGN);
+    if (!collect(&request, status, cpu_seconds_of_children() - cpu_before) && status == 0)
         return STATUS_OWN_FAILURE;
     exit_like_child(status);
 }

@@ -62,7 +62,7 @@ int command_report(char **words)
     enum grouping by = parse_choice("--by", request.by, GROUPING_NAMES);
     enum sorting sorting = parse_choice("--sort", request.sort, SORTING_NAMES);
     size_t limit = parse_limit(request.limit, !request.json);
-    const char *centre = request.callers ? request.callers : request.callees;
+    char *centre = request.callers ? request.callers : request.callees;
     if (centre && (by != BY_FUNCTION || (request.callers && request.callees)))
         fatal_usage("--callers, --callees and --by do not go together");
 
@@ -77,8 +77,9 @@ int command_report(char **words)
         .unselected = input.unselected,
     };
     if (centre) {
-        report.rows = break_down_neighbours(
-            input.symbolizer, centre, request.callers ? CALLER : CALLEE, request.with_inlined);
+        report.rows =
+            break_down_neighbours(input.symbolizer, g_strstrip(centre),
+                                  request.callers ? CALLER : CALLEE, request.with_inlined);
         report.row_heading = request.callers ? "caller" : "callee";
         report.calls_only = input.symbolizer->profile->kind == PROFILE_GMON;
     } else {

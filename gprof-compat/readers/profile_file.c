@@ -2,7 +2,9 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "model/gmon_format.h"
@@ -78,7 +80,9 @@ static bool read_stream(gzFile stream, GByteArray *contents, GError **error)
 static bool read_file(struct profile *profile, const char *path, GError **error)
 {
     struct stat status;
-    gzFile stream = stat(path, &status) == 0 ? gzopen(path, "rbe") : NULL;
+    int descriptor = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    gzFile stream =
+        descriptor >= 0 && fstat(descriptor, &status) == 0 ? gzdopen(descriptor, "rb") : NULL;
     if (!stream)
         return fail(error, "%s%s", g_strerror(errno),
                     errno == ENOENT ? "; 'gmon2 record -- PROG' makes a profile" : "");
@@ -101,7 +105,7 @@ bool read_profile_file(struct profile *profile, const char *path, GError **error
 {
     if (read_file(profile, path, error))
         return true;
-    g_prefix_error(error, "%s: ", path);
+    g_prefix_error(error, "%s: ", g_str_equal(path, "-") ? "stdin" : path);
     return false;
 }
 

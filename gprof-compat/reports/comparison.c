@@ -101,11 +101,13 @@ GString *comparison_as_text(const struct comparison *comparison, size_t limit)
     const struct profile *profile = comparison->profiles[NEW];
     const char *unit = profile->event ? "" : " s";
     struct table *table = table_new(terminal_width(STDOUT_FILENO));
-    table_add_number(table, g_strconcat("old", unit, NULL));
-    table_add_number(table, g_strconcat("new", unit, NULL));
-    static const char *const HEADINGS[] = {"change", "old calls", "new calls", "change"};
-    for (size_t i = 0; i < G_N_ELEMENTS(HEADINGS); i++)
-        table_add_number(table, g_strdup(HEADINGS[i]));
+    const char *units[] = {unit, " calls"};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        table_add_number(table, g_strconcat("old", units[i], NULL));
+        table_make_optional(table);
+        table_add_number(table, g_strconcat("new", units[i], NULL));
+        table_add_number(table, g_strdup("change"));
+    }
     table_end_row_with_text(table, "function");
 
     struct change totals = totals_of(comparison);

@@ -7,13 +7,15 @@
 enum {
     GAP = 2,
     MAX_COLUMNS = 10,
-    LEAST_ROOM = 16,
+    WANTED_ROOM = 20,
+    LEAST_ROOM = 8,
     ROOM_WITHOUT_LIMIT = 60, /* past this, C++ names are shortened even in a file */
     TEXT_COLUMN_SHARE = 5,   /* an inner text column takes at most a fifth of the width */
 };
 
 struct cell {
     char *text;
+    unsigned width;
     bool is_number;
     cell_maker make;
     const void *subject;
@@ -23,6 +25,7 @@ struct table {
     GArray *cells;
     size_t width, column;
     size_t column_widths[MAX_COLUMNS];
+    bool is_optional[MAX_COLUMNS];
 };
 
 size_t terminal_width(int descriptor)
@@ -46,7 +49,8 @@ struct table *table_new(size_t width)
 static void add_cell(struct table *table, struct cell cell)
 {
     size_t *width = &table->column_widths[table->column++];
-    *width = MAX(*width, text_width(cell.text));
+    cell.width = text_width(cell.text);
+    *width = MAX(*width, cell.width);
     g_array_append_val(table->cells, cell);
 }
 
@@ -58,8 +62,13 @@ void table_add_number(struct table *table, char *text)
 void table_add_text(struct table *table, char *printable)
 {
     size_t room = table->width ? MAX(table->width / TEXT_COLUMN_SHARE, 8) : SIZE_MAX;
-    add_cell(table, (struct cell){.text = text_fit(printable, room)});
+    add_cell(table, (struct cell){.text = text_fit_start(printable, room)});
     g_free(printable);
+}
+
+void table_make_optional(struct table *table)
+{
+    table->is_optional[table->column - 1] = true;
 }
 
 void table_end_row(struct table *table, cell_maker make, const void *subject)
@@ -78,10 +87,12 @@ void table_end_row_with_text(struct table *table, const char *text)
     table_end_row(table, make_text, text);
 }
 
-static void append_spaces(GString *out, size_t count)
+static void append_cell(const struct cell *cell, size_t width, GString *out)
 {
-    while (count--)
-        g_string_append_c(out, ' ');
+    size_t length = strlen(cell->text), padding = width - cell->width, at = out->len;
+    g_string_set_size(out, at + length + padding + GAP);
+    memset(out->str + at, ' ', out->len - at);
+    memcpy(out->str + at + (cell->is_number ? padding : 0), cell->text, length);
 }
 
 static void append_last_cell(const struct table *table, const struct cell *cell, size_t used,
@@ -93,21 +104,31 @@ static void append_last_cell(const struct table *table, const struct cell *cell,
     g_string_append_c(g_string_append(out, fitted ? fitted : text), '\n');
 }
 
+/* A column that is left out gets a width of 0. Returns the width of those that stay. */
+static size_t choose_columns(struct table *table)
+{
+    size_t used = 0;
+    for (size_t column = 0; column < MAX_COLUMNS; column++)
+        used += table->column_widths[column] ? table->column_widths[column] + GAP : 0;
+    for (size_t column = MAX_COLUMNS; table->width && column-- > 0;) {
+        if (table->is_optional[column] && used + WANTED_ROOM > table->width) {
+            used -= table->column_widths[column] + GAP;
+            table->column_widths[column] = 0;
+        }
+    }
+    return used;
+}
+
 void table_print(struct table *table, GString *out)
 {
-    size_t column = 0, used = 0;
+    size_t column = 0, used = choose_columns(table);
     for (guint i = 0; i < table->cells->len; i++) {
         const struct cell *cell = &g_array_index(table->cells, struct cell, i);
-        if (cell->make) {
+        if (cell->make)
             append_last_cell(table, cell, used, out);
-            column = used = 0;
-            continue;
-        }
-        size_t width = table->column_widths[column++], padding = width - text_width(cell->text);
-        append_spaces(out, cell->is_number ? padding : 0);
-        g_string_append(out, cell->text);
-        append_spaces(out, (cell->is_number ? 0 : padding) + GAP);
-        used += width + GAP;
+        else if (table->column_widths[column])
+            append_cell(cell, table->column_widths[column], out);
+        column = cell->make ? 0 : column + 1;
         g_free(cell->text);
     }
     g_array_unref(table->cells);

@@ -1,5 +1,4 @@
-/* Aligned columns for a terminal: numbers, then text. The last column gives way when it is narrow.
- */
+/* Aligned columns that fit a terminal: numbers, then text. */
 #ifndef REPORTS_TABLE_H
 #define REPORTS_TABLE_H
 
@@ -15,6 +14,9 @@ struct table *table_new(size_t width);
 /* Cells come row by row, and are the table's to free. The first row is the heading. */
 void table_add_number(struct table *table, char *text);
 void table_add_text(struct table *table, char *printable);
+
+/* The column of the cell just added may be left out, from the right, to make room for the last. */
+void table_make_optional(struct table *table);
 
 /* The last cell of a row, which is worked out once the room for it is known. */
 typedef char *(*cell_maker)(const void *subject, size_t room);

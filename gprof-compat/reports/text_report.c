@@ -52,6 +52,7 @@ static void add_amount_heading(struct table *table, const struct profile *profil
 {
     table_add_number(table, g_strconcat(name, profile->event ? "" : " s", NULL));
     table_add_number(table, g_strdup("%"));
+    table_make_optional(table);
 }
 
 static void append_rows(const struct report *report, GString *out)
@@ -66,8 +67,10 @@ static void append_rows(const struct report *report, GString *out)
         add_amount_heading(table, profile, "total");
     if (has_calls)
         table_add_number(table, g_strdup(report->by == BY_LINE ? "calls made" : "calls"));
-    if (has_module)
+    if (has_module) {
         table_add_text(table, g_strdup("module"));
+        table_make_optional(table);
+    }
     table_end_row_with_text(table, report->row_heading);
 
     for (size_t i = 0; i < report_shown_rows(report); i++) {
@@ -118,6 +121,7 @@ static void append_process_time(const struct profile *profile, GString *out)
         {"cpu profiler", "profiler, in no row"},
         {"cpu switched off", "switched off, in no row"},
         {"cpu not sampled", "not sampled, in no row"},
+        {"cpu not recorded", "not recorded, in no row"},
     };
     uint64_t total = summary_value(profile->summary, "cpu total");
     if (!total || profile->event)

@@ -1,5 +1,6 @@
 #include "support/output.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -40,8 +41,30 @@ void output_deliver(const char *path, GString *contents)
     g_string_free(contents, TRUE);
 }
 
+static bool is_program(const char *path)
+{
+    if (is_stdout(path) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    return file && g_mapped_file_get_length(file) >= SELFMAG &&
+           memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) == 0;
+}
+
+void output_check_spares(const char *path, const char *input)
+{
+    struct stat target, source;
+    if (!is_stdout(path) && stat(path, &target) == 0 && S_ISREG(target.st_mode) &&
+        stat(input, &source) == 0 && target.st_dev == source.st_dev &&
+        target.st_ino == source.st_ino)
+        fatal_usage("the output would replace %s; give -o another name", input);
+}
+
 void output_check(const char *path, bool binary)
 {
+    if (!*path)
+        fatal_usage("-o needs the name of a file");
+    if (is_program(path))
+        fatal_usage("the output would replace the program %s; give -o another name", path);
     if (is_stdout(path) && binary && isatty(STDOUT_FILENO))
         fatal_usage("the result is a binary file; name it with -o, or redirect it");
     if (g_file_test(path, G_FILE_TEST_IS_DIR))

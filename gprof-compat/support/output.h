@@ -14,4 +14,7 @@ void output_deliver(const char *path, GString *contents);
 /* Fails now, not after long work, if path cannot take the result. */
 void output_check(const char *path, bool binary);
 
+/* Fails if path is the same file as input. */
+void output_check_spares(const char *path, const char *input);
+
 #endif

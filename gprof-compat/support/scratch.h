@@ -5,11 +5,13 @@
 #include <glib.h>
 
 /* An absolute path. */
-const char *scratch_directory(void);
 char *scratch_path(const char *name);
 
-/* The sorted paths of the files in it. */
-GPtrArray *scratch_files(void);
+/* A directory within it for children to write to, even after they become another user. It is open
+ * to whoever knows its random name. */
+const char *scratch_drop_box(void);
+/* Their paths, sorted. */
+GPtrArray *scratch_dropped_files(void);
 
 void scratch_remove(void);
 /* For when it holds the only copy of something. */

@@ -4,12 +4,18 @@
 
 static const char ELLIPSIS[] = "...";
 
+/* The length of the printable ASCII at the start, which is nearly always all. */
+static size_t plain_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return length;
+}
+
 char *text_printable(const char *text)
 {
-    const char *unusual = text;
-    while (g_ascii_isprint(*unusual))
-        unusual++;
-    if (!*unusual)
+    if (!text[plain_length(text)])
         return g_strdup(text);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *printable = g_string_new(NULL);
@@ -33,8 +39,8 @@ static size_t character_width(const char *at)
 
 size_t text_width(const char *text)
 {
-    size_t width = 0;
-    for (; *text; text = g_utf8_next_char(text))
+    size_t width = plain_length(text);
+    for (text += width; *text; text = g_utf8_next_char(text))
         width += character_width(text);
     return width;
 }
@@ -47,4 +53,14 @@ char *text_fit(const char *text, size_t width)
     for (; *text && needed + strlen(ELLIPSIS) > width; text = g_utf8_next_char(text))
         needed -= character_width(text);
     return g_strconcat(ELLIPSIS, text, NULL);
+}
+
+char *text_fit_start(const char *text, size_t width)
+{
+    if (width >= strlen(text) || text_width(text) <= width)
+        return g_strdup(text);
+    const char *end = text;
+    for (size_t used = strlen(ELLIPSIS); (used += character_width(end)) <= width;)
+        end = g_utf8_next_char(end);
+    return g_strdup_printf("%.*s%s", (int)(end - text), text, ELLIPSIS);
 }

@@ -7,9 +7,11 @@
 /* Valid UTF-8 on one line, with no control characters. */
 char *text_printable(const char *text);
 
-/* These two take printable text, and count terminal columns. */
+/* These take printable text, and count terminal columns. */
 size_t text_width(const char *text);
 /* Leaves out the start of text that is too wide: names and paths differ most at their end. */
 char *text_fit(const char *text, size_t width);
+/* Keeps the start instead, which is what tells libraries apart. */
+char *text_fit_start(const char *text, size_t width);
 
 #endif
