@@ -155,8 +155,6 @@ int command_record(char **words)
     double cpu_before = cpu_seconds_of_children();
     int status = run_child(request.program, environment, !request.no_wait,
                            lacks_directory ? "; write ./ before a program in this directory" : "");
-    /* If nobody reads stderr any more, the profile and the status still count. */
-    signal(SIGPIPE, SIG_IGN);
     if (!collect(&request, status, cpu_seconds_of_children() - cpu_before) && status == 0)
         return STATUS_OWN_FAILURE;
     exit_like_child(status);

@@ -90,7 +90,10 @@ int run_child(char **arguments, char **environment, bool wait_for_all, const cha
         prctl(PR_SET_CHILD_SUBREAPER, 1);
     progress_clear();
 
-    int status = wait_for_child(start(arguments, environment, &state, advice), &awaited);
+    pid_t child = start(arguments, environment, &state, advice);
+    /* If nobody reads stderr any more, the child's results and status still count. */
+    signal(SIGPIPE, SIG_IGN);
+    int status = wait_for_child(child, &awaited);
     if (wait_for_all)
         wait_for_orphans(&awaited);
     /* The signal that ended the program may still be pending here. */

@@ -7,6 +7,11 @@ test(
   executable('command-names', 'names.c', link_with: command_parts, dependencies: [check_runner, command_base]),
 )
 
+test(
+  'command-catalog',
+  executable('command-catalog', 'catalog.c', link_with: command_parts, dependencies: [check_runner, command_base]),
+)
+
 reader_sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 if not cc.has_multi_link_arguments(reader_sanitizers)
   reader_sanitizers = []
@@ -15,7 +20,7 @@ test(
   'command-damage',
   executable(
     'command-damage',
-    ['damage.c', 'fuzz_readers.c', profile_sources, pprof_messages[0]],
+    ['damage.c', 'fuzz_readers.c', 'guarded_pool.c', profile_sources, pprof_messages[0]],
     c_args: reader_sanitizers,
     link_args: reader_sanitizers,
     dependencies: [check_runner, command_base],
