@@ -25,6 +25,7 @@ _gmon2() {
 
     if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
         choices="$("$program" --help | sed -n 's/^  \([a-z]*\)  .*/\1/p') --help --version"
+        ((COMP_CWORD == 1)) || choices+=' settings'
     elif [[ $command == report && ($previous == --by || $previous == -b) ]]; then
         choices='function line module thread region'
     elif [[ $command == report && ($previous == --sort || $previous == -s) ]]; then

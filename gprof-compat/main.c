@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "commands/commands.h"
+#include "commands/settings_help.h"
 #include "support/heap.h"
 #include "support/messages.h"
 
@@ -24,7 +25,8 @@ static void print_help(FILE *stream)
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         fprintf(stream, "  %-8s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
     fputs("\nTo begin:\n  gmon2 record -- ./prog ARGS\n  gmon2 report\n\n"
-          "'gmon2 COMMAND --help' describes a command, and 'gmon2 --version' the release.\n",
+          "'gmon2 COMMAND --help' describes a command, and 'gmon2 --version' the release.\n"
+          "'gmon2 help settings' lists the runtime's environment variables.\n",
           stream);
 }
 
@@ -67,8 +69,11 @@ int main(int argc, char **argv)
     }
     if (!g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, argv[1]))
         return run(argv + 1);
-    if (argc > 2 && !g_str_equal(argv[2], "help"))
+    if (argc == 2 || g_str_equal(argv[2], "help"))
+        print_help(stdout);
+    else if (g_str_equal(argv[2], "settings"))
+        print_settings_help();
+    else
         return run((char *[]){argv[2], "--help", NULL});
-    print_help(stdout);
     return 0;
 }

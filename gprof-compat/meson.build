@@ -85,6 +85,7 @@ command_parts = static_library(
   'commands/preload.c',
   'commands/record.c',
   'commands/report.c',
+  'commands/settings_help.c',
   'coverage/blocks.c',
   'coverage/coverage.c',
   'coverage/instructions.c',

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.paths import PREFIX, PROGRAMS, ROOT, SHARED_LIBRARY
+from support.paths import COMMAND, PREFIX, PROGRAMS, ROOT, SHARED_LIBRARY
 
 MAN = PREFIX / "share/man"
 TABLE = ROOT / "lib/settings/settings.def"
@@ -45,11 +45,15 @@ def test_each_function_has_a_page_with_the_headers_prototype(ws):
         assert f"{name}(3)" in overview
 
 
-def test_the_overview_has_every_setting(ws, settings):
+def test_the_overview_and_the_help_have_every_setting(ws, settings):
     page = rendered(ws, MAN / "man7/libgmon2.7")
+    help_text = ws.run(COMMAND, "help", "settings").stdout
+    assert max(map(len, help_text.splitlines())) < 80
+    assert "gmon2 help settings" in ws.run(COMMAND, "--help").stdout
     for variable, default, accepted, meaning in settings:
         ending = f" The default is {default}." if default else ""
-        assert f"{variable} {meaning} Accepts {accepted}.{ending}" in page
+        entry = f"{variable} {meaning} Accepts {accepted}.{ending}"
+        assert entry in page and entry in " ".join(help_text.split())
 
 
 def test_the_docs_have_the_current_table(ws):
