@@ -30,6 +30,7 @@ runtime_sources = files(
   'sample/sampler.c',
   'sample/tick_weight.c',
   'sample/timer.c',
+  'sample/weigh.c',
   'signals/actions.c',
   'signals/carrier.c',
   'signals/deliver.c',
@@ -135,15 +136,18 @@ shareable_object = custom_target(
 
 gmon2_static = static_library('gmon2', sealed_object, install: true)
 
+# A static link offers no way to reach libc's own versions of these.
+shared_only_sources = files('interpose/abort.c', 'interpose/first_library.c', 'interpose/spawn.c')
+
 # The names carry no symbol version: under LD_PRELOAD a versioned one would lose to glibc's.
 gmon2_shared = shared_library(
   'gmon2',
   shareable_object,
-  'interpose/spawn.c',
+  shared_only_sources,
   c_args: runtime_flags,
   include_directories: runtime_includes,
   gnu_symbol_visibility: 'hidden',
-  link_args: ['-Wl,-z,now,-z,nodelete,-Bsymbolic-functions'],
+  link_args: ['-Wl,-z,now,-z,nodelete'],
   version: meson.project_version(),
   install: true,
 )

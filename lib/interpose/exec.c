@@ -4,6 +4,7 @@
 
 #include "errors.h"
 #include "os/compiler.h"
+#include "os/environment.h"
 #include "os/kernel.h"
 #include "os/libc.h"
 #include "os/text.h"
@@ -11,7 +12,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 typedef int executor(const char *file, char *const arguments[], char *const environment[]);
@@ -45,7 +45,7 @@ static int search_and_execute(const char *file, char *const arguments[], char *c
 {
     if (base_name(file) != file || !file[0])
         return execute_or_interpret(file, arguments, environment);
-    const char *directories = getenv("PATH");
+    const char *directories = environment_find("PATH");
     bool was_refused = false;
     for (const char *start = directories ? directories : "/bin:/usr/bin", *end;; start = end + 1) {
         for (end = start; *end && *end != ':';)

@@ -1,5 +1,4 @@
-/* The calls that make a process without passing fork's handlers or our exec. Only the shared
- * library has this file: a static link offers no way to reach libc's own. */
+/* The calls that make a process without passing fork's handlers or our exec. */
 #include "os/compiler.h"
 #include "os/libc.h"
 #include "process/fork.h"
@@ -15,10 +14,8 @@
 #define WITH_TRUE_MASK(type, name, parameters, ...)                                                \
     INTERPOSER type name parameters                                                                \
     {                                                                                              \
-        static void *cache;                                                                        \
-        __typeof__(&(name)) next = libc_next(&cache, #name);                                       \
         bool revealed = carrier_reveal();                                                          \
-        type result = next(__VA_ARGS__);                                                           \
+        type result = LIBC_NEXT(name)(__VA_ARGS__);                                                \
         carrier_conceal(revealed);                                                                 \
         return result;                                                                             \
     }
@@ -37,17 +34,9 @@ WITH_TRUE_MASK(int, posix_spawnp, SPAWN_PARAMETERS, child, file, actions, attrib
 WITH_TRUE_MASK(int, system, (const char *command), command)
 WITH_TRUE_MASK(stream, popen, (const char *command, const char *mode), command, mode)
 
-static void *next_fork;
-
-/* _Fork is for signal handlers, where dlsym cannot be called. */
-__attribute__((constructor)) static void look_up_fork(void)
-{
-    libc_next(&next_fork, "_Fork");
-}
-
 INTERPOSER pid_t _Fork(void)
 {
-    pid_t (*next)(void) = libc_next(&next_fork, "_Fork");
+    pid_t (*next)(void) = LIBC_NEXT(_Fork);
     if (!runtime_is_present())
         return next();
     fork_before();

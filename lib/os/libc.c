@@ -22,34 +22,50 @@ __attribute__((used)) static void *const anchors[] = {
     (void *)posix_spawn,
 };
 
-static void *next_sigaction, *next_execve;
-
 bool libc_is_static(void)
 {
     return __pthread_create_2_1 || __pthread_create;
 }
 
-void *libc_next(void **cache, const char *name)
+void *libc_next_by_name(const char *name)
 {
-    void *function = READ_SHARED(*cache);
-    if (!function && !libc_is_static()) {
-        function = dlsym(RTLD_NEXT, name);
-        WRITE_SHARED(*cache, function);
+    if (libc_is_static())
+        return NULL;
+    void *next = dlsym(RTLD_NEXT, name);
+    if (!next)
+        dlerror(); /* or the program would find it */
+    return next;
+}
+
+void *libc_next(enum libc_function function)
+{
+#define NAME_OF(name) #name,
+    static const char names[][16] = {LIBC_FUNCTIONS(NAME_OF)};
+    static void *found[LIBC_FUNCTION_COUNT];
+
+    void *next = READ_SHARED(found[function]);
+    if (!next) {
+        next = libc_next_by_name(names[function]);
+        WRITE_SHARED(found[function], next);
     }
-    return function;
+    return next;
 }
 
 void libc_prepare(void)
 {
-    libc_next(&next_sigaction, "sigaction");
-    libc_next(&next_execve, "execve");
+    for (int function = 0; function < LIBC_FUNCTION_COUNT; function++)
+        libc_next(function);
+}
+
+uintptr_t libc_address(void)
+{
+    return (uintptr_t)libc_next(LIBC_getppid);
 }
 
 int libc_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                         void *(*routine)(void *), void *argument)
 {
-    static void *cache;
-    __typeof__(&pthread_create) create = libc_next(&cache, "pthread_create");
+    __typeof__(&pthread_create) create = LIBC_NEXT(pthread_create);
     if (!create)
         create = __pthread_create_2_1 ? __pthread_create_2_1 : __pthread_create;
     return create ? create(handle, attributes, routine, argument) : EAGAIN;
@@ -60,21 +76,20 @@ int libc_sigaction(int number, const struct sigaction *action, struct sigaction 
     /* The second name also passes by ThreadSanitizer, which would put our signals off. */
     __typeof__(&sigaction) set = __sigaction;
     if (!set)
-        set = libc_next(&next_sigaction, "sigaction");
+        set = LIBC_NEXT(sigaction);
     return set(number, action, old_action);
 }
 
 int libc_execve(const char *path, char *const arguments[], char *const environment[])
 {
-    __typeof__(&execve) execute = libc_next(&next_execve, "execve");
+    __typeof__(&execve) execute = LIBC_NEXT(execve);
     return execute ? execute(path, arguments, environment)
                    : (int)syscall(SYS_execve, path, arguments, environment);
 }
 
 int libc_dlclose(void *handle)
 {
-    static void *cache;
-    __typeof__(&dlclose) unload = libc_next(&cache, "dlclose");
+    __typeof__(&dlclose) unload = LIBC_NEXT(dlclose);
     if (!unload)
         unload = __dlclose;
     return unload ? unload(handle) : 0;
@@ -82,8 +97,7 @@ int libc_dlclose(void *handle)
 
 void libc_cxa_finalize(void *library)
 {
-    static void *cache;
-    void (*finalize)(void *) = libc_next(&cache, "__cxa_finalize");
+    void (*finalize)(void *) = libc_next(LIBC___cxa_finalize);
     if (finalize)
         finalize(library);
 }

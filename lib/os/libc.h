@@ -5,14 +5,30 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-/* Looks up, ahead of need, the functions that a signal handler may call. */
+/* clang-format off */
+#define LIBC_FUNCTIONS(each) \
+    each(__cxa_finalize) each(_Fork) each(abort) each(dlclose) each(execve) each(getppid) \
+    each(popen) each(posix_spawn) each(posix_spawnp) each(pthread_create) each(sigaction) \
+    each(system)
+/* clang-format on */
+
+#define LIBC_ENUMERATOR(name) LIBC_##name,
+enum libc_function { LIBC_FUNCTIONS(LIBC_ENUMERATOR) LIBC_FUNCTION_COUNT };
+
+/* Looks them all up ahead of need: dlsym takes the loader's lock, and clears dlerror. */
 void libc_prepare(void);
 
 bool libc_is_static(void);
 
-/* The next definition after ours, looked up once and kept in *cache. NULL in a static program. */
-void *libc_next(void **cache, const char *name);
+/* That of a function which nobody interposes. */
+uintptr_t libc_address(void);
+
+/* The next definition after ours. NULL in a static program. */
+#define LIBC_NEXT(name) ((__typeof__(&(name)))libc_next(LIBC_##name))
+void *libc_next(enum libc_function function);
+void *libc_next_by_name(const char *name);
 
 int libc_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                         void *(*routine)(void *), void *argument);

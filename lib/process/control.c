@@ -26,12 +26,13 @@ EXPORTED void moncontrol(int mode)
 
 EXPORTED void _mcleanup(void)
 {
-    ending_cleanup();
+    ending_cleanup((uintptr_t)__builtin_return_address(0));
 }
 
 /* If one of these were missing, a static link would pull in glibc's runtime as well. */
 EXPORTED void __monstartup(unsigned long low, unsigned long high)
 {
+    ending_note_gcrt1();
     runtime_start(low, high);
 }
 

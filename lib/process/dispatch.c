@@ -9,7 +9,7 @@
 static bool take_sample(const siginfo_t *info, const void *context)
 {
     struct thread *thread = this_thread();
-    if (!sampler_take_signal(thread ? &thread->sampler : NULL, info, context))
+    if (!weigh_signal(thread ? &thread->sampler : NULL, info, context))
         return false;
     if (settings.dump_every)
         ending_dump_if_due();

@@ -1,8 +1,10 @@
 #include "ending.h"
 
+#include "os/libc.h"
 #include "os/process.h"
 #include "runtime.h"
 #include "settings/settings.h"
+#include "thread.h"
 #include "trace/probes.h"
 #include "write/names.h"
 #include "write/profile.h"
@@ -13,6 +15,8 @@
 
 enum { DEATH_PATIENCE_MS = 1000, CHECKS_PER_DUMP = 256 };
 
+#define DUMPING UINT64_MAX
+
 enum {
     /* Most children that only exec or _exit would otherwise each rewrite the file. */
     SKIP_IF_IDLE_CHILD = 1 << 8,
@@ -22,10 +26,10 @@ enum {
 extern int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 extern void __lsan_do_leak_check(void) __attribute__((weak));
 
-static bool is_exiting;
+static bool is_exiting, is_prepared, started_late;
 static _Atomic bool is_dying;
 static THREAD_LOCAL int finalizing;
-static _Atomic uint64_t time_of_check, cpu_time_of_dump;
+static _Atomic uint64_t time_of_check, interval_began;
 
 static int write_locked(const char *path, unsigned flags)
 {
@@ -50,9 +54,15 @@ static int write_and_become(enum runtime_state next, const char *path, unsigned 
     int result = -ENODATA;
     lock_take(&runtime_lock);
     if (runtime_state == RUNTIME_RUNNING) {
+        struct thread *thread = this_thread();
+        if (thread)
+            weigh_remainder(&thread->sampler);
         if (next != RUNTIME_RUNNING)
             recording = false;
+        uint64_t began = thread_cpu_time();
         result = write_locked(path, flags);
+        if (thread)
+            sampler_account_own_time(&thread->sampler, began);
         runtime_state = next;
     }
     lock_release(&runtime_lock);
@@ -97,28 +107,43 @@ int ending_dump(const char *path)
     return write_and_become(RUNTIME_RUNNING, path, 0);
 }
 
-/* True for one of the threads that find the interval over. */
-static bool claim_interval(_Atomic uint64_t *began, uint64_t now, uint64_t length)
-{
-    uint64_t then = *began;
-    return now >= then + length && atomic_compare_exchange_strong(began, &then, now - now % length);
-}
-
 void ending_dump_if_due(void)
 {
     /* Reading the process's clock takes the longer the more threads it has. */
-    if (claim_interval(&time_of_check, kernel_clock(CLOCK_MONOTONIC),
-                       settings.dump_every / CHECKS_PER_DUMP) &&
-        claim_interval(&cpu_time_of_dump, kernel_clock(CLOCK_PROCESS_CPUTIME_ID),
-                       settings.dump_every))
-        ending_dump(NULL);
+    uint64_t now = kernel_clock(CLOCK_MONOTONIC);
+    if (now < time_of_check + settings.dump_every / CHECKS_PER_DUMP)
+        return;
+    time_of_check = now;
+
+    /* The next interval begins after the dump, so that the program runs however long that takes. */
+    uint64_t began = interval_began;
+    if (began == DUMPING || kernel_clock(CLOCK_PROCESS_CPUTIME_ID) < began + settings.dump_every ||
+        !atomic_compare_exchange_strong(&interval_began, &began, DUMPING))
+        return;
+    ending_dump(NULL);
+    interval_began = kernel_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-void ending_cleanup(void)
+/* Where gcrt1.o's atexit came after ours, as under LD_PRELOAD, only the caller shows that this is
+ * exit. A signal handler that ends with the call seems to be libc too. */
+static bool is_called_by_exit(uintptr_t caller)
+{
+    struct sigaction any_of_ours;
+    return !libc_is_static() && library_base_at(caller) == library_base_at(libc_address()) &&
+           libc_sigaction(SIGABRT, NULL, &any_of_ours) == 0 &&
+           caller != (uintptr_t)any_of_ours.sa_restorer;
+}
+
+void ending_note_gcrt1(void)
+{
+    started_late = is_prepared;
+}
+
+void ending_cleanup(uintptr_t caller)
 {
     /* When exit calls this, destructors may be still to come, so the writing waits for them. But
      * LeakSanitizer may end the process among those. */
-    if (!is_exiting && !finalizing)
+    if (!is_exiting && !finalizing && !(started_late && is_called_by_exit(caller)))
         write_and_become(RUNTIME_STOPPED, NULL, READ_ENVIRONMENT | WRITE_WITH_SUMMARY);
     else if (__lsan_do_leak_check)
         write_and_become(RUNTIME_RUNNING, NULL, READ_ENVIRONMENT);
@@ -134,12 +159,6 @@ static void note_exit(void)
     is_exiting = true;
 }
 
-void ending_prepare(void)
-{
-    atexit(note_exit);
-    at_quick_exit(ending_at_once);
-}
-
 static void end_by_exit(void *unused)
 {
     (void)unused;
@@ -147,23 +166,43 @@ static void end_by_exit(void *unused)
     yield_to_death();
 }
 
-static void unload(void)
-{
-    if (!runtime_is_present())
-        return;
 #ifdef __GLIBC__
-    /* A handler that is added during exit runs after all modules' destructors. */
-    if (__cxa_atexit(end_by_exit, NULL, NULL) == 0)
-        return;
-#endif
+
+/* glibc runs all destructors from one exit handler. A handler that is added before that one, or
+ * among the destructors, runs after it, even if a destructor calls exit again. */
+__attribute__((destructor)) static void end_after_destructors(void)
+{
+    if (runtime_is_present() && __cxa_atexit(end_by_exit, NULL, NULL) != 0)
+        end_by_exit(NULL);
+}
+
+#else
+
+static void end_as_last_destructor(void)
+{
     end_by_exit(NULL);
 }
 
-/* From the archive, this runs after the program's own destructors. */
-__attribute__((used, section(".fini_array.00050"))) static void (*const destructor)(void) = unload;
+__attribute__((used, section(".fini_array.00050"))) static void (*const destructor)(void) =
+    end_as_last_destructor;
+
+#endif
+
+void ending_prepare(void)
+{
+    is_prepared = true;
+#ifdef __GLIBC__
+    /* The executable's constructors, unlike a library's, run too late for that. */
+    uintptr_t own_code = (uintptr_t)runtime_code_start;
+    if (own_code < executable_image.code_start || own_code >= executable_image.code_end)
+        end_after_destructors();
+#endif
+    atexit(note_exit);
+    at_quick_exit(ending_at_once);
+}
 
 void ending_after_fork(void)
 {
     is_dying = false;
-    cpu_time_of_dump = 0;
+    interval_began = 0;
 }

@@ -3,11 +3,15 @@
 #define GMON2_ENDING_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* From the library's constructor, which runs after gcrt1.o has called atexit. */
+/* From the library's constructor. */
 void ending_prepare(void);
 
-void ending_cleanup(void);
+/* gcrt1.o is about to call atexit(_mcleanup). */
+void ending_note_gcrt1(void);
+
+void ending_cleanup(uintptr_t caller);
 void ending_by_signal(void);
 void ending_at_once(void); /* _exit and its kin */
 

@@ -33,11 +33,12 @@ void fork_in_parent(void)
 void fork_in_child(void)
 {
     const struct label *region = this_recorder ? this_recorder->current->region : NULL;
+    pid_t parent = owner_process;
     owner_process = kernel_process_id();
     lock_clear(&runtime_lock);
     fork_gate_clear();
     messages_after_fork();
-    actions_after_fork();
+    actions_after_fork(parent);
     carrier_after_fork();
     labels_after_fork();
     recorders_after_fork();

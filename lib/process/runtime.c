@@ -84,6 +84,8 @@ static void prepare(void)
     runtime_state = RUNTIME_DORMANT;
     thread_adopt();
     recording = true; /* so that the first hook wakes the runtime */
+    if (start_is_due || settings.start == START_ALWAYS)
+        runtime_wake(settings.start != START_OFF);
 }
 
 void runtime_prepare(void)
@@ -144,11 +146,8 @@ static void load(void)
     runtime_prepare();
     if (fuzzer_map)
         fuzzer_serve_forks();
-    if (!runtime_is_present())
-        return;
-    ending_prepare();
-    if (start_is_due || settings.start == START_ALWAYS)
-        runtime_wake(settings.start != START_OFF);
+    if (runtime_is_present())
+        ending_prepare();
 }
 
 /* From the archive, this must run before the program's own constructors, whatever their priority.

@@ -40,7 +40,7 @@ static void on_thread_end(void *value)
         return;
     }
     signal_set mask = signals_block_all();
-    sampler_stop_for_good(&thread->sampler);
+    weigh_thread_end(&thread->sampler);
     refresh_thread_name(&thread->recorder);
     thread->seat.thread_id = 0;
     lock_take_with_signals_blocked(&runtime_lock);

@@ -2,7 +2,7 @@
 #ifndef GMON2_THREAD_H
 #define GMON2_THREAD_H
 
-#include "sample/sampler.h"
+#include "sample/weigh.h"
 #include "signals/carrier.h"
 #include "trace/callbacks.h"
 #include "trace/shadow_stack.h"

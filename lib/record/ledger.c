@@ -1,23 +1,23 @@
 #include "ledger.h"
 
-bool ledger_add(struct ledger *ledger, struct arena *arena, enum ledger_table table, uint64_t first,
-                uint64_t second, uint64_t amount)
+struct pair_entry *ledger_add(struct ledger *ledger, struct arena *arena, enum ledger_table table,
+                              uint64_t first, uint64_t second, uint64_t amount)
 {
     struct pair_entry *entry = pair_table_get(&ledger->tables[table], arena, first, second);
     if (entry)
         WRITE_SHARED(entry->count, entry->count + amount);
-    return entry != NULL;
+    return entry;
 }
 
-bool ledger_add_stack(struct ledger *ledger, struct arena *arena, const uint64_t *frames,
-                      size_t depth, uint64_t weight)
+struct pair_entry *ledger_add_stack(struct ledger *ledger, struct arena *arena,
+                                    const uint64_t *frames, size_t depth, uint64_t weight)
 {
     uintptr_t calling_frame = 0;
     while (--depth) {
         calling_frame = (uintptr_t)pair_table_get(&ledger->tables[LEDGER_STACKS], arena,
                                                   frames[depth], calling_frame);
         if (!calling_frame)
-            return false;
+            return NULL;
     }
     return ledger_add(ledger, arena, LEDGER_STACKS, frames[0], calling_frame, weight);
 }

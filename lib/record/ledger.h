@@ -36,14 +36,14 @@ struct ledger {
     pid_t thread_id;
 };
 
-/* Frames are innermost first. Returns false if memory has run out. */
-bool ledger_add_stack(struct ledger *ledger, struct arena *arena, const uint64_t *frames,
-                      size_t depth, uint64_t weight);
+/* Frames are innermost first. Returns the entry that was added to, or NULL without memory. */
+struct pair_entry *ledger_add_stack(struct ledger *ledger, struct arena *arena,
+                                    const uint64_t *frames, size_t depth, uint64_t weight);
 
 /* The frames of the stack that ends in an entry of LEDGER_STACKS. Returns their number. */
 size_t ledger_read_stack(const struct pair_entry *innermost, uint64_t frames[STACK_MAX_FRAMES + 1]);
 
-bool ledger_add(struct ledger *ledger, struct arena *arena, enum ledger_table table, uint64_t first,
-                uint64_t second, uint64_t amount);
+struct pair_entry *ledger_add(struct ledger *ledger, struct arena *arena, enum ledger_table table,
+                              uint64_t first, uint64_t second, uint64_t amount);
 
 #endif

@@ -4,11 +4,9 @@
 #include "registers.h"
 #include "settings/settings.h"
 
-/* Libraries past this many, between a sample and the executable, are not charged with it. */
-enum { MOST_LIBRARIES = 8 };
-
 struct walk {
     struct recorder *recorder;
+    struct charge_workspace *workspace;
     uint64_t weight;
     bool seeks_caller; /* until a frame of the executable has been charged */
     uintptr_t libraries[MOST_LIBRARIES];
@@ -18,10 +16,17 @@ struct walk {
     bool too_deep;
 };
 
+static void remember(struct charge_workspace *workspace, struct pair_entry *entry)
+{
+    if (entry)
+        workspace->charged[workspace->charged_count++] = entry;
+}
+
 static void charge(const struct walk *walk, uintptr_t address)
 {
     struct recorder *recorder = walk->recorder;
-    ledger_add(recorder->current, &recorder->arena, LEDGER_CHARGES, address, 0, walk->weight);
+    remember(walk->workspace, ledger_add(recorder->current, &recorder->arena, LEDGER_CHARGES,
+                                         address, 0, walk->weight));
 }
 
 /* Any library may turn out to need a gmon file of its own. */
@@ -66,10 +71,12 @@ static void record_sample(struct recorder *recorder, struct charge_workspace *wo
 {
     struct walk walk = {
         .recorder = recorder,
+        .workspace = workspace,
         .weight = weight,
         .seeks_caller = settings.outside == OUTSIDE_CALLER,
         .frames = wants_full_profile() ? workspace->frames : NULL,
     };
+    workspace->charged_count = 0;
     if (!walk.seeks_caller)
         charge(&walk, arch_signal_pc(signal_context));
     enum unwind_end end =
@@ -80,7 +87,8 @@ static void record_sample(struct recorder *recorder, struct charge_workspace *wo
         return;
     if (end != UNWIND_OUTERMOST || !walk.depth)
         walk.frames[walk.depth++] = STACK_TRUNCATED;
-    ledger_add_stack(recorder->current, &recorder->arena, walk.frames, walk.depth, weight);
+    remember(workspace, ledger_add_stack(recorder->current, &recorder->arena, walk.frames,
+                                         walk.depth, weight));
 }
 
 enum cpu_use charge_sample(struct recorder *recorder, struct charge_workspace *workspace,
@@ -94,4 +102,21 @@ enum cpu_use charge_sample(struct recorder *recorder, struct charge_workspace *w
     if (weight)
         record_sample(recorder, workspace, signal_context, weight);
     return in_executable(pc) ? CPU_OWN_CODE : CPU_LIBRARIES;
+}
+
+void charge_again(struct charge_workspace *workspace, uint64_t weight)
+{
+    for (size_t i = 0; i < workspace->charged_count; i++)
+        WRITE_SHARED(workspace->charged[i]->count, workspace->charged[i]->count + weight);
+}
+
+enum cpu_use charge_address(struct recorder *recorder, uintptr_t address, uint64_t weight)
+{
+    bool is_own = in_executable(address);
+    const uint64_t frames[] = {is_own ? address : executable_entry, STACK_TRUNCATED};
+    if (is_own || settings.outside == OUTSIDE_CALLER)
+        ledger_add(recorder->current, &recorder->arena, LEDGER_CHARGES, frames[0], 0, weight);
+    if (wants_full_profile())
+        ledger_add_stack(recorder->current, &recorder->arena, frames, LENGTH_OF(frames), weight);
+    return is_own ? CPU_OWN_CODE : CPU_LIBRARIES;
 }

@@ -5,13 +5,25 @@
 #include "record/recorder.h"
 #include "unwind/unwind.h"
 
+/* Libraries past this many, between a sample and the executable, are not charged with it. */
+enum { MOST_LIBRARIES = 8 };
+
 struct charge_workspace {
     struct unwinder unwinder;
     uint64_t frames[STACK_MAX_FRAMES + 1];
+    /* Of the last sample: its libraries, the executable and the stack. */
+    struct pair_entry *charged[MOST_LIBRARIES + 2];
+    size_t charged_count;
 };
 
 /* With signals blocked. A weight of 0 records nothing. Returns what the interrupted code was. */
 enum cpu_use charge_sample(struct recorder *recorder, struct charge_workspace *workspace,
                            const void *signal_context, uint64_t weight);
+
+/* Adds weight to the last sample that was recorded. */
+void charge_again(struct charge_workspace *workspace, uint64_t weight);
+
+/* A sample with no stack: at the address if that is in the executable, else at its entry point. */
+enum cpu_use charge_address(struct recorder *recorder, uintptr_t address, uint64_t weight);
 
 #endif

@@ -1,5 +1,5 @@
-/* Chooses one thread's sources of samples, and gives each sample its weight. docs/time.md has the
- * reasoning. Everything here is called with signals blocked. */
+/* Chooses, starts and stops one thread's sources of samples. Everything here is called with signals
+ * blocked. */
 #ifndef GMON2_SAMPLER_H
 #define GMON2_SAMPLER_H
 
@@ -15,13 +15,14 @@ struct sampler_sources {
     int timer;
     struct ticked_time seen_ticks;
     struct tick_weight tick_weight;
+    enum cpu_use last_use;
 
     struct perf_event perf, major_faults;
     uint64_t perf_period;
     bool awaits_first_sample;
     uint64_t user_time_waited;
     uintptr_t last_sample_pc;
-    uint64_t last_sample_end;
+    uint64_t last_sample_end, last_sample_cost;
 };
 
 struct sampler {
@@ -29,6 +30,9 @@ struct sampler {
     uintptr_t start_routine; /* 0 if it is unknown */
     struct charge_workspace workspace;
 };
+
+/* In nanoseconds. */
+extern uint64_t tick_length;
 
 /* Once, before any sampler starts. Falls back to CPU time if the chosen event cannot be had. */
 void sampling_prepare(void);
@@ -44,8 +48,11 @@ void sampler_start(struct sampler *sampler, enum thread_age age);
 /* By the thread itself, or by another once it has gone. */
 void sampler_stop(struct sampler *sampler);
 
-/* By a thread that is ending. */
-void sampler_stop_for_good(struct sampler *sampler);
+/* After perf's first sample. */
+void sampler_settle_on_period(struct sampler *sampler);
+
+/* Keeps the time since this reading of thread_cpu_time out of the profile. */
+void sampler_account_own_time(struct sampler *sampler, uint64_t since);
 
 /* Starts again after sampler_stop, without counting the thread twice. */
 void sampler_resume(struct sampler *sampler);
@@ -55,8 +62,5 @@ void sampler_invite(pid_t thread_id);
 
 /* For a new thread, or a forked child: that has neither the timers nor the perf events. */
 void sampler_forget_sources(struct sampler *sampler);
-
-/* Returns false if the signal is the program's. The sampler is NULL in a thread that has none. */
-bool sampler_take_signal(struct sampler *sampler, const siginfo_t *info, const void *context);
 
 #endif

@@ -1,7 +1,5 @@
 #include "timer.h"
 
-#include "os/kernel.h"
-
 /* The low bits of a CPU clock's ID; the thread's ID, inverted, is above them. 0 means this thread.
  */
 enum { USER_AND_SYSTEM_CLOCK = 0, USER_CLOCK = 1, PRECISE_CLOCK = 2, OF_THREAD = 4 };

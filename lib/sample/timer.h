@@ -2,9 +2,9 @@
 #ifndef GMON2_TIMER_H
 #define GMON2_TIMER_H
 
+#include "os/kernel.h"
+
 #include <signal.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 enum timer_kind {
     TIMER_EVERY_TICK, /* at each kernel tick that finds the thread running */
@@ -24,5 +24,11 @@ struct ticked_time {
 struct ticked_time ticked_time_now(void);
 
 uint64_t tick_nanoseconds(void);
+
+/* The same thread's exact CPU time. */
+static inline uint64_t thread_cpu_time(void)
+{
+    return kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+}
 
 #endif

@@ -12,6 +12,7 @@ static struct lock lock;
 static signal_handler *own_handler;
 static bool catches_endings, has_tight_stack;
 static int dump_signal, valgrinds_signal;
+static signal_set caught; /* those that have had our handler */
 
 /* Valid while the real action is still the one derived from it: libc itself and raw system calls
  * change actions unseen. */
@@ -57,6 +58,7 @@ static int install(int number, const struct sigaction *action)
         int flags = SA_ONSTACK | SA_RESTART;
         if (action_has_handler(action))
             flags &= action->sa_flags | (number == carrier_signal ? SA_ONSTACK : 0);
+        caught |= SIGNAL_BIT(number);
         real.sa_sigaction = own_handler;
         real.sa_flags = flags | SA_SIGINFO;
         signal_set_store(&real.sa_mask, ALL_SIGNALS);
@@ -82,8 +84,9 @@ static void derive_again(int number)
     struct sigaction action;
     if (number == SIGKILL || read_action(number, &action))
         return;
+    bool was_caught = caught & SIGNAL_BIT(number);
     believed[number] = action;
-    if (action_has_handler(&action) || needs_own_handler(number, &action))
+    if (was_caught || action_has_handler(&action) || needs_own_handler(number, &action))
         install(number, &action);
 }
 
@@ -201,7 +204,18 @@ void actions_reveal_ignored(bool reveal)
     }
 }
 
-void actions_after_fork(void)
+bool actions_would_end_process(int number)
+{
+    struct sigaction action;
+    return catches_endings && number >= 1 && number <= HIGHEST_SIGNAL && number != dump_signal &&
+           number != carrier_signal && number != SIGKILL && signal_is_deadly(number) &&
+           actions_change(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
+void actions_after_fork(pid_t parent)
 {
     lock_clear(&lock);
+    /* Which signals are deadly differs for a container's first process. */
+    if (parent == 1 || owner_process == 1)
+        derive_all_again();
 }

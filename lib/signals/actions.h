@@ -29,7 +29,10 @@ void actions_note_tight_stack(void);
 /* Around exec, which keeps a signal ignored only if it really is. */
 void actions_reveal_ignored(bool reveal);
 
-void actions_after_fork(void);
+/* Whether the signal is caught only to write the profile before it kills. */
+bool actions_would_end_process(int number);
+
+void actions_after_fork(pid_t parent);
 
 bool signal_is_deadly(int number);
 

@@ -59,3 +59,10 @@ bool signal_stack_interrupts(uintptr_t address)
     KERNEL_CALL(SYS_sigaltstack, NULL, &stack);
     return (stack.ss_flags & SS_ONSTACK) && address - (uintptr_t)stack.ss_sp >= stack.ss_size;
 }
+
+bool signal_stack_in_use_is_tight(void)
+{
+    stack_t stack = {0};
+    KERNEL_CALL(SYS_sigaltstack, NULL, &stack);
+    return (stack.ss_flags & SS_ONSTACK) && stack.ss_size < SMALLEST_ROOMY_STACK;
+}

@@ -25,4 +25,6 @@ static inline bool stack_was_left(uintptr_t frame, uintptr_t current)
     return frame < current && !signal_stack_interrupts(frame);
 }
 
+bool signal_stack_in_use_is_tight(void);
+
 #endif

@@ -8,8 +8,6 @@
 #include "process/runtime.h"
 #include "process/thread.h"
 
-#include <dlfcn.h>
-
 typedef void function_reporter(void *function, void *call_site);
 
 /* Those of a library that comes after this one, as under LD_PRELOAD. */
@@ -18,20 +16,13 @@ static function_reporter *programs_enter, *programs_exit;
 /* glibc has a pair that does nothing. */
 static function_reporter *next_outside_libc(const char *name)
 {
-    void *cache = NULL, *next = libc_next(&cache, name);
-    void *of_libc = NULL;
-    if (!next) {
-        dlerror(); /* the failure is not the program's */
-        return NULL;
-    }
-    libc_next(&of_libc, "getppid");
-    return library_base_at((uintptr_t)next) == library_base_at((uintptr_t)of_libc) ? NULL : next;
+    void *next = libc_next_by_name(name);
+    return next && library_base_at((uintptr_t)next) != library_base_at(libc_address()) ? next
+                                                                                       : NULL;
 }
 
 void functions_prepare(void)
 {
-    if (libc_is_static())
-        return;
     programs_enter = next_outside_libc("__cyg_profile_func_enter");
     programs_exit = programs_enter ? next_outside_libc("__cyg_profile_func_exit") : NULL;
 }

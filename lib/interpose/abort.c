@@ -1,0 +1,19 @@
+#include "os/compiler.h"
+#include "os/libc.h"
+#include "process/ending.h"
+#include "signals/actions.h"
+#include "signals/stack.h"
+
+#include <stdlib.h>
+
+/* Crash handlers call abort, often on a signal stack that has no room for our handler's frame. */
+INTERPOSER _Noreturn void abort(void)
+{
+    if (signal_stack_in_use_is_tight() && !actions_program_handles(SIGABRT)) {
+        static const struct sigaction standard = {.sa_handler = SIG_DFL};
+        ending_by_signal();
+        libc_sigaction(SIGABRT, &standard, NULL);
+    }
+    LIBC_NEXT(abort)();
+    __builtin_unreachable();
+}

@@ -1,0 +1,13 @@
+#include "os/compiler.h"
+#include "process/runtime.h"
+
+#include <unistd.h>
+
+/* Each library calls this before its constructors, which may start threads or make profiled calls.
+ * Under LD_PRELOAD our own constructor comes after them all. With -pg, gcrt1.o's takes its place.
+ */
+INTERPOSER void __gmon_start__(void)
+{
+    if (environ)
+        runtime_prepare();
+}
