@@ -10,7 +10,7 @@
 
 static _Noreturn void write_and_exit(int status)
 {
-    ending_at_once();
+    ending_without_cleanup();
     for (;;)
         KERNEL_CALL(SYS_exit_group, status);
 }

@@ -1,7 +1,7 @@
 #include "os/compiler.h"
 #include "os/libc.h"
 #include "os/process.h"
-#include "process/ending.h"
+#include "process/exit_order.h"
 #include "process/runtime.h"
 #include "snapshot/archive.h"
 #include "unwind/unwind.h"
@@ -14,9 +14,9 @@ static THREAD_LOCAL int closing;
  * can have come to its address yet; once dlclose has returned, one can. */
 INTERPOSER void __cxa_finalize(void *library)
 {
-    ending_note_finalizing(true);
+    exit_order_note_finalizing(true);
     libc_cxa_finalize(library);
-    ending_note_finalizing(false);
+    exit_order_note_finalizing(false);
     if (!closing || runtime_state != RUNTIME_RUNNING || !in_owner_process())
         return;
     lock_take(&runtime_lock);

@@ -113,7 +113,8 @@ uintptr_t image_dynamic_value(const struct image *image, int tag)
     return 0;
 }
 
-size_t image_build_id(const struct image *image, const unsigned char **bytes)
+size_t image_note(const struct image *image, const char owner[4], unsigned type,
+                  const unsigned char **bytes)
 {
     FOR_EACH_SEGMENT(segment, image) {
         if (segment->p_type != PT_NOTE)
@@ -124,8 +125,8 @@ size_t image_build_id(const struct image *image, const unsigned char **bytes)
             const ElfW(Nhdr) *note = (const void *)next;
             uintptr_t content = (next + sizeof *note + note->n_namesz + padding) & ~padding;
             next = (content + note->n_descsz + padding) & ~padding;
-            if (content + note->n_descsz <= end && note->n_type == NT_GNU_BUILD_ID &&
-                note->n_namesz == sizeof "GNU" && memcmp(note + 1, "GNU", sizeof "GNU") == 0) {
+            if (content + note->n_descsz <= end && note->n_type == type && note->n_namesz == 4 &&
+                memcmp(note + 1, owner, 4) == 0) {
                 *bytes = (const unsigned char *)content;
                 return note->n_descsz;
             }

@@ -46,7 +46,8 @@ bool library_image_at(uintptr_t address, struct image *image);
 /* 0 if the dynamic section lacks the tag. */
 uintptr_t image_dynamic_value(const struct image *image, int tag);
 
-/* Returns the size of the build ID, 0 if there is none. */
-size_t image_build_id(const struct image *image, const unsigned char **bytes);
+/* Returns the size of the note's content, 0 if there is none. The owner is padded with NULs. */
+size_t image_note(const struct image *image, const char owner[4], unsigned type,
+                  const unsigned char **bytes);
 
 #endif

@@ -1,5 +1,6 @@
 /* The functions that programs call: glibc's, and those of gmon2.h. */
 #include "ending.h"
+#include "exit_order.h"
 #include "gmon2.h"
 #include "os/process.h"
 #include "record/region.h"
@@ -26,13 +27,13 @@ EXPORTED void moncontrol(int mode)
 
 EXPORTED void _mcleanup(void)
 {
-    ending_cleanup((uintptr_t)__builtin_return_address(0));
+    exit_order_take_mcleanup(RETURN_ADDRESS);
 }
 
 /* If one of these were missing, a static link would pull in glibc's runtime as well. */
 EXPORTED void __monstartup(unsigned long low, unsigned long high)
 {
-    ending_note_gcrt1();
+    exit_order_note_gcrt1();
     runtime_start(low, high);
 }
 

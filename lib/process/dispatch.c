@@ -2,6 +2,7 @@
 
 #include "ending.h"
 #include "os/process.h"
+#include "periodic_dump.h"
 #include "signals/actions.h"
 #include "signals/deliver.h"
 #include "thread.h"
@@ -12,7 +13,7 @@ static bool take_sample(const siginfo_t *info, const void *context)
     if (!weigh_signal(thread ? &thread->sampler : NULL, info, context))
         return false;
     if (settings.dump_every)
-        ending_dump_if_due();
+        periodic_dump_if_due();
     return true;
 }
 

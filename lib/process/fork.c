@@ -4,6 +4,7 @@
 #include "os/fork_gate.h"
 #include "os/message.h"
 #include "os/process.h"
+#include "periodic_dump.h"
 #include "record/region.h"
 #include "runtime.h"
 #include "signals/actions.h"
@@ -39,12 +40,13 @@ void fork_in_child(void)
     fork_gate_clear();
     messages_after_fork();
     actions_after_fork(parent);
-    carrier_after_fork();
+    held_signals_after_fork();
     labels_after_fork();
     recorders_after_fork();
     snapshot_after_fork();
     profile_after_fork();
     ending_after_fork();
+    periodic_dump_after_fork();
     if (region)
         region_enter(this_recorder, region);
     threads_after_fork();

@@ -1,10 +1,10 @@
 #include "runtime.h"
 
+#include "binding.h"
 #include "dispatch.h"
-#include "ending.h"
+#include "exit_order.h"
 #include "fork.h"
 #include "os/libc.h"
-#include "os/message.h"
 #include "os/paths.h"
 #include "os/process.h"
 #include "signals/actions.h"
@@ -15,7 +15,6 @@
 #include "write/names.h"
 #include "write/run.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 _Atomic enum runtime_state runtime_state;
@@ -24,41 +23,12 @@ struct lock runtime_lock;
 /* monstartup was called before libc could be. */
 static bool start_is_due;
 
-/* Without PIE, a function's address may be that of the executable's PLT entry for it. */
-static bool is_plt_entry(uintptr_t function)
-{
-    const ElfW(Sym) *symbol = NULL;
-#ifdef __GLIBC__
-    dladdr1((void *)function, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT);
-#else
-    (void)function;
-#endif
-    return symbol && symbol->st_shndx == SHN_UNDEF;
-}
-
-static bool won_the_link(void)
-{
-    if (libc_is_static())
-        return true;
-    uintptr_t winner = (uintptr_t)dlsym(RTLD_DEFAULT, "__monstartup");
-    if (!winner || in_runtime(winner))
-        return true;
-    bool is_imported = in_executable(winner) && is_plt_entry(winner);
-    if (is_imported && dlsym(RTLD_NEXT, "__monstartup"))
-        return true;
-    /* An executable may hold its own copy of libgmon2. */
-    if (is_imported || !in_executable(winner))
-        SAY("glibc's -pg runtime is bound in place of libgmon2, which will record nothing. "
-            "Link the executable itself with -lgmon2, before any -lc, or use LD_PRELOAD");
-    return false;
-}
-
 static void prepare(void)
 {
     loader_prepare();
     libc_prepare();
     functions_prepare();
-    if (!won_the_link()) {
+    if (!runtime_is_bound()) {
         runtime_state = RUNTIME_ASIDE;
         return;
     }
@@ -147,7 +117,7 @@ static void load(void)
     if (fuzzer_map)
         fuzzer_serve_forks();
     if (runtime_is_present())
-        ending_prepare();
+        exit_order_prepare();
 }
 
 /* From the archive, this must run before the program's own constructors, whatever their priority.

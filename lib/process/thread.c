@@ -42,9 +42,9 @@ static void on_thread_end(void *value)
     signal_set mask = signals_block_all();
     weigh_thread_end(&thread->sampler);
     refresh_thread_name(&thread->recorder);
-    thread->seat.thread_id = 0;
+    thread->recipient.thread_id = 0;
     lock_take_with_signals_blocked(&runtime_lock);
-    pool_watch(thread);
+    pool_reuse_once_gone(thread);
     lock_release_keeping_signals_blocked(&runtime_lock);
     signals_restore(mask);
 }
@@ -56,10 +56,10 @@ void threads_prepare(void)
     thread_start_site = (uintptr_t)start_site(own_return_address, NULL);
 }
 
-static void watch(struct thread *thread)
+static void reuse_once_gone(struct thread *thread)
 {
     lock_take(&runtime_lock);
-    pool_watch(thread);
+    pool_reuse_once_gone(thread);
     lock_release(&runtime_lock);
 }
 
@@ -73,7 +73,8 @@ static signal_set attach(struct thread *thread, enum thread_age age, signal_set 
     /* Either this sees the start, or threads_start_sampling sees the ID. */
     if (runtime_state >= RUNTIME_RUNNING)
         sampler_start(&thread->sampler, age);
-    return carrier_take_seat(&thread->seat, thread_id, mask);
+    recipient_attach(&thread->recipient, thread_id);
+    return carrier_adopt_mask(mask);
 }
 
 static void *thread_main(void *closure)
@@ -86,11 +87,11 @@ static void *thread_main(void *closure)
     if (this_recorder) {
         /* A signal handler came first, and its hook has had the thread adopted. */
         this_recorder->thread_creator = thread->recorder.thread_creator;
-        watch(thread);
+        reuse_once_gone(thread);
     } else {
         mask = attach(thread, THREAD_IS_NEW, mask);
         if (!has_ending_key || pthread_setspecific(ending_key, thread) != 0)
-            watch(thread);
+            reuse_once_gone(thread);
     }
     signals_restore(mask);
     if (this_thread() == thread)
@@ -124,7 +125,7 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
                                     thread ? thread : argument);
     carrier_conceal(revealed);
     if (error && thread)
-        watch(thread);
+        reuse_once_gone(thread);
     return error;
 }
 
@@ -137,7 +138,7 @@ bool thread_adopt(void)
         /* Not through ending_key: pthread_setspecific may call malloc, and this may be within it.
          * The main thread's ID lasts as long as the process. */
         if (thread->recorder.thread_id != owner_process)
-            watch(thread);
+            reuse_once_gone(thread);
     }
     signals_restore(mask);
     if (thread)

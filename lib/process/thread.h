@@ -4,6 +4,7 @@
 
 #include "sample/weigh.h"
 #include "signals/carrier.h"
+#include "signals/held.h"
 #include "trace/callbacks.h"
 #include "trace/shadow_stack.h"
 
@@ -11,7 +12,7 @@
 
 struct thread {
     struct recorder recorder; /* first, so that this_recorder leads to the thread */
-    struct carrier_seat seat;
+    struct recipient recipient;
     struct thread *next_in_queue;
     void *(*routine)(void *);
     void *argument;

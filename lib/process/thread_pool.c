@@ -12,7 +12,7 @@ enum { CHECKS_PER_TAKE = 3 };
 
 static struct thread *first_watched, *last_watched;
 
-void pool_watch(struct thread *thread)
+void pool_reuse_once_gone(struct thread *thread)
 {
     thread->next_in_queue = NULL;
     *(first_watched ? &last_watched->next_in_queue : &first_watched) = thread;
@@ -32,7 +32,7 @@ static struct thread *recycled(struct thread *thread)
     if (thread->recorder.thread_id)
         archive_ended_thread(&thread->recorder);
     thread->recorder.thread_id = 0;
-    thread->seat.thread_id = 0;
+    thread->recipient.thread_id = 0;
     thread->sampler.start_routine = 0;
     thread->destructor_rounds = 0;
     thread->callbacks.running = NULL;
@@ -49,7 +49,7 @@ static struct thread *new_thread(void)
         return NULL;
     struct thread *thread = (struct thread *)(memory + SIGNAL_STACK_SIZE);
     recorder_enlist(&thread->recorder, thread + 1, FIRST_BLOCK_SIZE);
-    carrier_add_seat(&thread->seat);
+    recipient_enlist(&thread->recipient);
     return thread;
 }
 
@@ -60,7 +60,7 @@ struct thread *pool_take(void)
         first_watched = thread->next_in_queue;
         if (pool_thread_has_gone(thread))
             return recycled(thread);
-        pool_watch(thread);
+        pool_reuse_once_gone(thread);
     }
     return new_thread();
 }

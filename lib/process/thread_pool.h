@@ -11,7 +11,7 @@
 struct thread *pool_take(void);
 
 /* The thread is ending, was never started, or will end without notice. */
-void pool_watch(struct thread *thread);
+void pool_reuse_once_gone(struct thread *thread);
 
 bool pool_thread_has_gone(const struct thread *thread);
 void *pool_signal_stack_of(struct thread *thread);

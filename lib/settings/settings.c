@@ -3,9 +3,12 @@
 #include "events.h"
 #include "os/compiler.h"
 #include "os/environment.h"
+#include "os/loader.h"
 #include "os/message.h"
 #include "os/text.h"
 #include "values.h"
+
+#include <signal.h>
 
 struct settings settings;
 
@@ -65,6 +68,16 @@ static int read_rank(void)
     return 0;
 }
 
+/* Go preempts by SIGURG, and waits for ever if one has merged with a sample. */
+static void leave_sigurg_to_go(void)
+{
+    enum { GO_BUILD_ID = 4 };
+    const unsigned char *unused;
+    if (!value_of(environment_value("GMON2_SIGNAL")).length && settings.dump_signal != SIGWINCH &&
+        image_note(&executable_image, "Go\0", GO_BUILD_ID, &unused))
+        settings.signal = SIGWINCH;
+}
+
 static void complain(const char *variable, struct value value, const char *accepted)
 {
     char buffer[80];
@@ -85,4 +98,5 @@ void settings_read(void)
 #include "settings.def"
 #undef SETTING
     settings.rank = read_rank();
+    leave_sigurg_to_go();
 }

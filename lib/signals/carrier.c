@@ -1,10 +1,10 @@
 #include "carrier.h"
 
+#include "held.h"
 #include "os/compiler.h"
 #include "os/process.h"
 
 #include <poll.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 int carrier_signal;
@@ -13,106 +13,33 @@ int carrier_signal;
  * set only while all signals that were blocked along with it still are. */
 static THREAD_LOCAL struct belief {
     bool blocked;
-    signal_set companions;
+    signal_set blocked_with_it;
 } belief;
-
-enum { EMPTY, BUSY, FULL };
-
-struct held_signal {
-    _Atomic int state;
-    siginfo_t info;
-};
-
-static THREAD_LOCAL struct held_signal held_for_thread;
-static struct held_signal held_for_process;
-
-static struct carrier_seat *seats;
-static THREAD_LOCAL struct carrier_seat *own_seat;
 
 static bool believed_blocked(signal_set real_mask)
 {
-    return belief.blocked && (real_mask & belief.companions) == belief.companions;
-}
-
-/* Like the kernel, keeps the first of several. */
-static void hold(struct held_signal *held, const siginfo_t *info)
-{
-    if (!atomic_compare_exchange_strong(&held->state, &(int){EMPTY}, BUSY))
-        return;
-    held->info = *info;
-    held->state = FULL;
-}
-
-static bool release(struct held_signal *held, siginfo_t *info)
-{
-    if (!atomic_compare_exchange_strong(&held->state, &(int){FULL}, BUSY))
-        return false;
-    *info = held->info;
-    held->state = EMPTY;
-    return true;
+    return belief.blocked && (real_mask & belief.blocked_with_it) == belief.blocked_with_it;
 }
 
 signal_set carrier_pending(void)
 {
-    return held_for_thread.state == FULL || held_for_process.state == FULL ? carrier_bit() : 0;
-}
-
-/* A reminder makes a thread's handler look for a held signal. The kernel would not let us pass the
- * signal itself on with its sender's details. */
-static bool remind(pid_t thread_id)
-{
-    siginfo_t reminder = {.si_signo = carrier_signal, .si_code = SI_QUEUE};
-    reminder.si_value.sival_ptr = &held_for_process;
-    return !KERNEL_CALL(SYS_rt_tgsigqueueinfo, owner_process, thread_id, carrier_signal, &reminder);
-}
-
-static bool is_reminder(const siginfo_t *info)
-{
-    return info->si_code == SI_QUEUE && info->si_value.sival_ptr == &held_for_process;
-}
-
-static void deliver_held_signals(void)
-{
-    for (int slots = 2; slots && carrier_pending() && in_owner_process(); slots--)
-        remind(kernel_thread_id());
-}
-
-static void remind_willing_thread(void)
-{
-    for (struct carrier_seat *seat = READ_SHARED(seats); seat; seat = seat->next)
-        if (seat != own_seat && !seat->blocks && seat->thread_id && remind(seat->thread_id))
-            return;
+    return held_signal_waits() ? carrier_bit() : 0;
 }
 
 bool carrier_admit(siginfo_t *info, signal_set interrupted_mask)
 {
     if (!believed_blocked(interrupted_mask))
-        return !is_reminder(info) || release(&held_for_thread, info) ||
-               release(&held_for_process, info);
-
-    if (own_seat)
-        own_seat->blocks = true;
-    if (!is_reminder(info))
-        hold(info->si_code == SI_TKILL ? &held_for_thread : &held_for_process, info);
-    if (held_for_process.state == FULL)
-        remind_willing_thread();
+        return held_signal_resolve(info);
+    held_signal_keep(carrier_signal, info);
     return false;
 }
 
-void carrier_add_seat(struct carrier_seat *seat)
-{
-    seat->next = seats;
-    WRITE_SHARED(seats, seat);
-}
-
-signal_set carrier_take_seat(struct carrier_seat *seat, pid_t thread_id, signal_set mask)
+signal_set carrier_adopt_mask(signal_set mask)
 {
     if (mask & carrier_bit())
         belief = (struct belief){true, mask & ~carrier_bit()};
     mask &= ~carrier_bit();
-    own_seat = seat;
-    seat->blocks = believed_blocked(mask);
-    seat->thread_id = thread_id;
+    recipient_set_blocking(believed_blocked(mask));
     return mask;
 }
 
@@ -147,10 +74,9 @@ static void believe(signal_set mask)
         else if (blocked)
             signals_change(SIG_BLOCK, carrier_bit());
     }
-    if (own_seat)
-        own_seat->blocks = blocked;
+    recipient_set_blocking(blocked);
     if (!blocked)
-        deliver_held_signals();
+        held_signals_deliver(carrier_signal);
 }
 
 int carrier_change_mask(int how, const sigset_t *set, sigset_t *old_set)
@@ -182,9 +108,8 @@ int carrier_suspend(const sigset_t *mask, bool program_handles_it)
 
     struct belief outside_wait = belief;
     belief.blocked = false;
-    if (own_seat)
-        own_seat->blocks = false;
-    deliver_held_signals();
+    recipient_set_blocking(false);
+    held_signals_deliver(carrier_signal);
     int result = ppoll(NULL, 0, NULL, mask);
     belief = outside_wait;
     carrier_conceal(true);
@@ -203,14 +128,4 @@ void carrier_conceal(bool revealed)
     signal_set carrier = carrier_bit();
     if (revealed)
         change_real_mask(SIG_UNBLOCK, &carrier, NULL);
-}
-
-void carrier_after_fork(void)
-{
-    held_for_thread.state = held_for_process.state = EMPTY;
-    seats = own_seat;
-    if (own_seat) {
-        own_seat->next = NULL;
-        own_seat->thread_id = kernel_thread_id();
-    }
 }

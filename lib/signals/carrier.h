@@ -1,5 +1,5 @@
 /* The signal that carries samples stays unblocked for real. This file keeps the mask bit that the
- * program believes in, and holds the program's own signals back while that bit is set. */
+ * program believes in. */
 #ifndef GMON2_CARRIER_H
 #define GMON2_CARRIER_H
 
@@ -13,18 +13,8 @@ static inline signal_set carrier_bit(void)
     return carrier_signal ? SIGNAL_BIT(carrier_signal) : 0;
 }
 
-/* Lets other threads see whether this one would take the program's signal. */
-struct carrier_seat {
-    struct carrier_seat *next;
-    _Atomic pid_t thread_id;
-    _Atomic bool blocks;
-};
-
-/* Once for each seat. Calls must not overlap. */
-void carrier_add_seat(struct carrier_seat *seat);
-
 /* Takes the mask that a thread came with, and returns the one that it should really have. */
-signal_set carrier_take_seat(struct carrier_seat *seat, pid_t thread_id, signal_set mask);
+signal_set carrier_adopt_mask(signal_set mask);
 
 /* pthread_sigmask as the program sees it. Returns 0 or a negative errno. */
 int carrier_change_mask(int how, const sigset_t *set, sigset_t *old_set);
@@ -41,7 +31,5 @@ void carrier_conceal(bool revealed);
 
 /* For a signal that is no sample. Returns whether the program is to have *info now. */
 bool carrier_admit(siginfo_t *info, signal_set interrupted_mask);
-
-void carrier_after_fork(void);
 
 #endif

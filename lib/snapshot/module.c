@@ -21,7 +21,7 @@ static size_t recent_count;
 static void describe(struct module *module, const struct image *image)
 {
     const unsigned char *build_id = NULL;
-    size_t size = image_build_id(image, &build_id);
+    size_t size = image_note(image, "GNU", NT_GNU_BUILD_ID, &build_id);
     module->build_id_size = size <= BUILD_ID_MAX_SIZE ? size : 0;
     if (size)
         memcpy(module->build_id, build_id, module->build_id_size);

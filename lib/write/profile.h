@@ -6,8 +6,9 @@
 #include "snapshot/snapshot.h"
 
 enum {
-    WRITE_IS_LAST = 1,     /* this process will write no more */
-    WRITE_WITH_SUMMARY = 2 /* print it, if GMON2_VERBOSE asks */
+    WRITE_IS_LAST = 1,      /* this process will write no more */
+    WRITE_WITH_SUMMARY = 2, /* print it, if GMON2_VERBOSE asks */
+    WRITE_FIRST_FREE_FLAG = 4
 };
 
 /* To the usual places, or failing that to others. Tells of failures on stderr. */

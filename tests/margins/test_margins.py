@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from support.paths import SHARED_LIBRARY
+from support.paths import BUILD, PROGRAMS, SHARED_LIBRARY
 from support.profile import split_stderr
 
 PROGRAM = "margins/program.c"
@@ -91,3 +91,12 @@ def test_worker_of_a_containers_first_process(ws):
     ws.build(PROGRAM)
     ws.run(*container, "./prog", "worker_of_first_process_is_stopped")
     assert ws.gprof().calls["leaf"] == 1000
+
+
+def test_go_keeps_sigurg_to_itself(ws):
+    go_env = {"GOCACHE": str(BUILD / "go-cache"), "GOPATH": str(ws.dir / "go"), "CGO_ENABLED": "1"}
+    ws.run("go", "build", "-o", "prog", PROGRAMS / "margins/preempted.go", env=go_env, timeout=300)
+    preload = [f"-ELD_PRELOAD={SHARED_LIBRARY}", "-EGMON2_START=always", "-EGMON2_SAMPLER=timer"]
+    trace = ws.run("strace", "-f", "-etrace=timer_create", *preload, *LIMITED, "./prog").stderr
+    assert "sigev_signo=SIGWINCH" in trace
+    assert "sigev_signo=SIGURG" not in trace.partition("sigev_signo=SIGWINCH")[2]
