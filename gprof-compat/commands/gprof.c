@@ -6,8 +6,10 @@
 #include "commands/input.h"
 #include "gprof/arguments.h"
 #include "gprof/stand_ins.h"
+#include "model/gmon_format.h"
 #include "readers/readers.h"
 #include "support/child.h"
+#include "support/magic.h"
 #include "support/messages.h"
 #include "support/output.h"
 #include "support/scratch.h"
@@ -90,8 +92,12 @@ static int run_on_gmon_files(const struct gprof_arguments *arguments, char *stan
     return status;
 }
 
+/* A damaged one too, if it is compressed as ours are. */
 static bool is_full_profile(const char *path)
 {
+    static const char GZIP_MAGIC[] = "\x1f\x8b";
+    if (file_starts_with(path, GZIP_MAGIC))
+        return true;
     struct profile *profile = profile_new();
     bool is_full = read_profile_file(profile, path, NULL) && profile->kind == PROFILE_FULL;
     profile_free(profile);
@@ -108,6 +114,10 @@ int command_gprof(char **words)
     char **files = arguments.files;
     if (arguments.version || arguments.own_format)
         exit_like_child(run_gprof(&arguments, NULL, files));
+
+    if (*files && file_starts_with(*files, GMON_COOKIE))
+        fatal_usage("%s is a gmon file, which does not name its program; put that before it",
+                    *files);
 
     /* With no operand, gprof takes a.out and gmon.out. */
     char *programs[] = {"a.out", NULL};

@@ -3,14 +3,13 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "commands/missing.h"
 #include "commands/options.h"
 #include "commands/preload.h"
-#include "model/summary.h"
 #include "readers/readers.h"
 #include "reports/report.h"
 #include "reports/table.h"
@@ -78,39 +77,12 @@ static void explain_absence(const struct request *request, int status)
         note("no profile: %s was killed before it could write one; GMON2_DUMP_EVERY writes "
              "while it runs",
              program);
+    else if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_FOUND)
+        note("no profile: %s did not start; 'ldd' shows whether its libraries are found", program);
     else
         note("no profile: %s wrote none; it may have a static interpreter, have lost access to "
              "TMPDIR, or have started with GMON2_START=off and never called moncontrol(1)",
              program);
-}
-
-static double cpu_seconds_of_children(void)
-{
-    struct rusage usage = {0};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / G_USEC_PER_SEC;
-}
-
-/* A process that wrote no profile leaves no trace but its CPU time, which the kernel adds up. So
- * does the loading and ending of any process, and the writing of its profile. */
-static void account_for_missing(struct profile *profile, size_t processes, double cpu_seconds)
-{
-    const double noise = 0.03, per_process = 0.005, per_stack = 2e-6, notable_share = 0.05;
-    size_t stacks = profile->samples.stacks.values->len + profile->calls.stacks.values->len;
-    double recorded = (double)summary_value(profile->summary, "cpu total") / NS_PER_SECOND;
-    double missing = cpu_seconds - recorded;
-    if (missing < noise + per_process * (double)processes + per_stack * (double)stacks +
-                      notable_share * cpu_seconds)
-        return;
-    note("warning: %.3f s of the run's %.3f s of CPU time is not in the profile; a process is left "
-         "out if it is static, set-uid or killed by SIGKILL, clears its environment, or loses "
-         "access to TMPDIR or to the runtime",
-         missing, cpu_seconds);
-    g_autofree char *total = g_strdup_printf("cpu total: %.3f s", missing);
-    g_autofree char *part = g_strdup_printf("cpu not recorded: %.3f s", missing);
-    summary_add(profile->summary, total);
-    summary_add(profile->summary, part);
 }
 
 static bool collect(const struct request *request, int status, double cpu_seconds)

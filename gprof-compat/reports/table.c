@@ -7,7 +7,7 @@
 enum {
     GAP = 2,
     MAX_COLUMNS = 10,
-    WANTED_ROOM = 20,
+    WANTED_ROOM = 24,
     LEAST_ROOM = 8,
     ROOM_WITHOUT_LIMIT = 60, /* past this, C++ names are shortened even in a file */
     TEXT_COLUMN_SHARE = 5,   /* an inner text column takes at most a fifth of the width */

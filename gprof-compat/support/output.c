@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/magic.h"
 #include "support/messages.h"
 
 static bool is_stdout(const char *path)
@@ -20,11 +21,20 @@ static bool is_written_in_place(const char *path)
     return is_stdout(path) || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+static bool replace(const char *path, const GString *contents, GError **error)
+{
+    struct stat old;
+    int mode = stat(path, &old) == 0 ? (int)(old.st_mode & 0666) : 0666;
+    return g_file_set_contents_full(
+        path, contents->str, contents->len,
+        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, error);
+}
+
 bool output_write(const char *path, const GString *contents, GError **error)
 {
     progress_clear();
     if (!is_written_in_place(path))
-        return g_file_set_contents(path, contents->str, contents->len, error);
+        return replace(path, contents, error);
     FILE *stream = is_stdout(path) ? stdout : fopen(path, "w");
     bool written = stream && fwrite(contents->str, 1, contents->len, stream) == contents->len;
     if (stream && (is_stdout(path) ? fflush(stream) : fclose(stream)) != 0)
@@ -41,15 +51,6 @@ void output_deliver(const char *path, GString *contents)
     g_string_free(contents, TRUE);
 }
 
-static bool is_program(const char *path)
-{
-    if (is_stdout(path) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return false;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    return file && g_mapped_file_get_length(file) >= SELFMAG &&
-           memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) == 0;
-}
-
 void output_check_spares(const char *path, const char *input)
 {
     struct stat target, source;
@@ -63,7 +64,7 @@ void output_check(const char *path, bool binary)
 {
     if (!*path)
         fatal_usage("-o needs the name of a file");
-    if (is_program(path))
+    if (!is_stdout(path) && file_starts_with(path, ELFMAG))
         fatal_usage("the output would replace the program %s; give -o another name", path);
     if (is_stdout(path) && binary && isatty(STDOUT_FILENO))
         fatal_usage("the result is a binary file; name it with -o, or redirect it");

@@ -76,6 +76,19 @@ def test_gprof_finds_what_record_wrote(recorded, operands):
     assert re.search(r"(?m) 1000 .* leaf$", gmon2(recorded, "gprof", "-bp", *operands).stdout)
 
 
+def test_gprof_tells_a_profile_from_a_program(recorded):
+    gmon2(recorded, "export", "--format", "gmon", "-o", "gmon.out")
+    assert "put that before it" in refusal(recorded, "gprof", "gmon.out", status=2)
+    os.truncate(recorded.dir / "gmon2.pb", 100)
+    assert "compressed data ends early" in refusal(recorded, "gprof", "gmon2.pb")
+
+
+def test_a_private_profile_stays_private(recorded):
+    (recorded.dir / "gmon2.pb").chmod(0o600)
+    gmon2(recorded, "merge", "-o", "gmon2.pb", "gmon2.pb")
+    assert (recorded.dir / "gmon2.pb").stat().st_mode & 0o777 == 0o600
+
+
 def test_values_may_have_spaces_around_them(known):
     assert list(report(known, "--callers", " read ", "--limit", " 1 ")) == ["serve"]
 
