@@ -2,6 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.fixtures import *
 from support.paths import BUILD
 from support.workspace import Workspace
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 import pytest
-from support.fixtures import x86_64_only
+from support.marks import x86_64_only
 
 ALL_ARCS = 256 * 256
 
@@ -34,8 +34,9 @@ def test_arcs_hold_exact_return_addresses(arcs):
 
 
 def test_more_calls_on_one_arc_than_32_bits_hold(lab):
-    lab.build("calls/arcs.c", "-Wl,-z,now")
-    profile = lab.profile("past_32_bits", env={"GMON2_SAMPLER": "off"}, timeout=900)
+    """A static link has the cheapest calls."""
+    lab.build("calls/arcs.c", "-O2", "-static", "-fno-pie", "-falign-functions=64")
+    profile = lab.use_sampler("off").profile("past_32_bits", timeout=900)
     assert profile.calls["leaf"] == 2**32 + 12345
 
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.profile import TRACE
+from support.tolerance import TRACE, about
 from support.workspace import LINK_GMON2
 
 
@@ -50,7 +50,7 @@ def test_moncontrol_and_hooks_make_no_system_call(sampled):
 
 
 def test_second_mcleanup_and_exit_write_nothing(control):
-    assert control.start("written_twice").stderr == ""
+    assert control.play("written_twice").stderr == ""
     assert profiles_in(control.dir) == []
 
 
@@ -61,11 +61,11 @@ def test_monstartup_after_mcleanup_starts_afresh(sampled):
     assert (first.calls["hidden"], first.calls["shown"]) == (1, 0)
     assert (second.calls["hidden"], second.calls["shown"]) == (0, 100)
     assert second.seconds["busy_hidden"] == 0
-    assert second.seconds["busy_shown"] == second.about(0.15)
+    assert second.seconds["busy_shown"] == about(0.15)
 
 
 def test_profile_goes_to_the_directory_current_at_exit(control):
-    control.start("changes_directory")
+    control.play("changes_directory")
     assert control.gprof("prog", "elsewhere/gmon.out").calls["shown"] == 100
     assert profiles_in(control.dir) == []
 
@@ -73,7 +73,7 @@ def test_profile_goes_to_the_directory_current_at_exit(control):
 @pytest.mark.parametrize("prefix", ["run", "sub dir/100%p"])
 def test_gmon_out_prefix(control, prefix):
     (control.dir / "sub dir").mkdir()
-    pid = int(control.start("prints_pid", env={"GMON_OUT_PREFIX": prefix}).stdout)
+    pid = int(control.play("prints_pid", env={"GMON_OUT_PREFIX": prefix}).stdout)
     assert control.gprof("prog", f"{prefix}.{pid}").calls["shown"] == 100
     assert profiles_in(control.dir) == []
 
@@ -90,7 +90,7 @@ def test_gmon_out_prefix(control, prefix):
 def test_time_profile_without_pg(sampled, scenario):
     sampled.build("calls/control.c", pg=False)
     profile = sampled.profile(scenario)
-    assert profile.seconds["busy_shown"] == profile.about(0.15)
+    assert profile.seconds["busy_shown"] == about(0.15)
     assert profile.seconds["busy_hidden"] == 0
     assert profile.seconds["_start"] <= TRACE
 
@@ -98,7 +98,7 @@ def test_time_profile_without_pg(sampled, scenario):
 def test_time_profile_of_a_static_program_without_pg(lab):
     lab.build("calls/control.c", "-static", pg=False)
     profile = lab.profile("started_by_moncontrol")
-    assert profile.seconds["busy_shown"] == profile.about(0.15)
+    assert profile.seconds["busy_shown"] == about(0.15)
     assert profile.seconds["busy_hidden"] == 0
 
 
@@ -106,7 +106,7 @@ def test_time_profile_of_a_static_program_without_pg(lab):
 @pytest.mark.parametrize("scenario", ["plain", "never_started"])
 def test_program_that_never_starts_profiling_writes_nothing(lab, scenario, layout):
     lab.build("calls/control.c", layout, pg=False)
-    assert lab.start(scenario).stderr == ""
+    assert lab.play(scenario).stderr == ""
     assert profiles_in(lab.dir) == []
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.fixtures import x86_64_only
+from support.marks import x86_64_only
 from support.paths import LIBDIR, PROGRAMS, SHARED_LIBRARY
 
 pytestmark = x86_64_only
@@ -30,7 +30,7 @@ def test_every_path_keeps_every_register(harness, hook, stack_offset):
 
 
 def test_the_harness_notices_a_careless_hook(harness):
-    result = harness.start("careless_hook", 0, status=1)
+    result = harness.play("careless_hook", 0, status=1)
     assert result.stderr.splitlines() == ["changed: r11", "changed: vector 9"]
 
 

@@ -1,8 +1,10 @@
 """The same right profile from every compiler, layout and linker."""
 
 import pytest
-from support.fixtures import x86_64_only
+from support.lab import UNPROFILED
+from support.marks import x86_64_only
 from support.paths import LIBDIR, SHARED_LIBRARY
+from support.tolerance import about
 from support.workspace import LINK_GMON2
 
 COMPILERS = ["gcc", "clang", "g++", "clang++"]
@@ -25,7 +27,7 @@ def check_profile(lab, **options):
     profile = lab.profile(**options)
     assert profile.callers["leaf"] == {"main": 20000, "worker": 30000}
     assert profile.calls["main"] == profile.calls["worker"] == profile.calls["busy"] == 1
-    assert profile.seconds["busy"] == profile.about(0.06)
+    assert profile.seconds["busy"] == about(0.06)
     assert profile.summary["threads"] == "2"
 
 
@@ -100,8 +102,8 @@ def test_flags_from_pkg_config(lab):
 def test_template_code_agrees_with_a_reference_counter(lab):
     lab.build("calls/containers.cpp", "-O0", libs=[])
     flags = ["-shared", "-fPIC", "-mgeneral-regs-only"]
-    counter = lab.build("calls/reference_counter.c", *flags, out="ref.so", pg=False, libs=[])
-    reference = lab.start(env={"LD_PRELOAD": str(counter)})
+    counter = lab.build("calls/reference_counter.c", *flags, out="ref.so", **UNPROFILED)
+    reference = lab.play(env={"LD_PRELOAD": str(counter)})
     profile = lab.profile(env={"LD_PRELOAD": str(SHARED_LIBRARY)})
     assert profile.stdout == reference.stdout
     assert lab.gmon().calls == int(profile.summary["calls"]) == int(reference.stderr) > 1_000_000

@@ -2,23 +2,23 @@ import shutil
 
 import pytest
 from support.command import gmon2
-from support.pprof_file import SyntheticProfile
-from support.workspace import Workspace
+from support.lab import Lab
+from support.pprof_writer import SyntheticProfile
 
 
 @pytest.fixture(scope="session")
-def callers_run(tmp_path_factory):
-    ws = Workspace(tmp_path_factory.mktemp("callers"))
-    ws.build("command/callers.c", libs=[])
-    ws.run("./prog")
-    return ws
+def callers_run(tmp_path_factory, build_cache):
+    lab = Lab(tmp_path_factory.mktemp("callers"), build_cache)
+    lab.build("command/callers.c", libs=[])
+    lab.run("./prog")
+    return lab
 
 
 @pytest.fixture
-def glibc_run(ws, callers_run):
+def glibc_run(lab, callers_run):
     """callers.c as prog, and the gmon.out that glibc wrote for it."""
-    shutil.copytree(callers_run.dir, ws.dir, dirs_exist_ok=True)
-    return ws
+    shutil.copytree(callers_run.dir, lab.dir, dirs_exist_ok=True)
+    return lab
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def recorded(glibc_run):
 
 
 @pytest.fixture
-def known(ws):
+def known(lab):
     """A gmon2.pb with recursion, threads and regions, and exact times."""
     main = {"pid": 7, "thread_id": 7, "thread_name": "main"}
     worker = {"pid": 7, "thread_id": 8, "thread_name": "worker"}
@@ -42,5 +42,5 @@ def known(ws):
     profile.calls("main", "walk", 1, **main).calls("walk", "walk", 10, **main)
     profile.calls("walk", "read", 5, **main, region="load", region_path="load")
     profile.calls("serve", "read", 2**33, **worker, region="a/b", region_path="load/a\\/b")
-    profile.write(ws.dir / "gmon2.pb")
-    return ws
+    profile.write(lab.dir / "gmon2.pb")
+    return lab

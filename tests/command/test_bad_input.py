@@ -7,7 +7,7 @@ import time
 
 import pytest
 from support.command import gmon2, on_terminal, refusal, write_gmon
-from support.pprof_file import SyntheticProfile
+from support.pprof_writer import SyntheticProfile
 
 COMMANDS = ["record", "report", "gprof", "merge", "diff", "export", "flame"]
 GOOD = SyntheticProfile().time(["f", "main"], 1).encode()
@@ -30,17 +30,17 @@ FILES = {
 
 
 @pytest.mark.parametrize("cause", FILES)
-def test_bad_file(ws, cause):
-    (ws.dir / "bad").write_bytes(FILES[cause])
+def test_bad_file(lab, cause):
+    (lab.dir / "bad").write_bytes(FILES[cause])
     for command in (["report"], ["flame"], ["merge", "-o", "sum"], ["diff", "bad"]):
-        message = refusal(ws, *command, "bad")
+        message = refusal(lab, *command, "bad")
         assert message.startswith("gmon2: bad: ") and cause in message
-    assert os.listdir(ws.dir) == ["bad"]
+    assert os.listdir(lab.dir) == ["bad"]
 
 
-def test_missing_file(ws):
-    assert "gmon2.pb: No such file or directory; 'gmon2 record" in refusal(ws, "report")
-    assert "Is a directory" in refusal(ws, "report", ".")
+def test_missing_file(lab):
+    assert "gmon2.pb: No such file or directory; 'gmon2 record" in refusal(lab, "report")
+    assert "Is a directory" in refusal(lab, "report", ".")
 
 
 def test_what_a_gmon_file_lacks(glibc_run):
@@ -63,14 +63,14 @@ def test_files_that_cannot_be_summed(known):
     ["frobnicate", "record", "report --by colour", "report -n -1", "report --what", "merge a"]
     + ["diff a", "diff --fail-above 1,5 a b", "export", "export --format xml"],
 )
-def test_wrong_words(ws, words):
-    assert "--help" in refusal(ws, *words.split(), status=2)
+def test_wrong_words(lab, words):
+    assert "--help" in refusal(lab, *words.split(), status=2)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_help(ws, command):
-    assert f"Usage:\n  gmon2 {command} " in gmon2(ws, command, "--help").stdout
-    assert f"\n  {command} " in gmon2(ws, "--help").stdout
+def test_help(lab, command):
+    assert f"Usage:\n  gmon2 {command} " in gmon2(lab, command, "--help").stdout
+    assert f"\n  {command} " in gmon2(lab, "--help").stdout
 
 
 def test_output_that_cannot_be_written(known):

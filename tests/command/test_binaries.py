@@ -7,20 +7,20 @@ import pytest
 from support.command import addresses, column, gmon2, refusal, report, write_gmon
 
 
-def rebuild(ws):
-    ws.build("command/callers.c", "-DEXTRA_CODE", libs=[])
+def rebuild(lab):
+    lab.build("command/callers.c", "-DEXTRA_CODE", libs=[])
 
 
-def split_debug_file(ws, path):
+def split_debug_file(lab, path):
     path.parent.mkdir(parents=True, exist_ok=True)
-    ws.run("objcopy", "--only-keep-debug", "--compress-debug-sections", "prog", path)
-    ws.run("strip", "-p", "prog")
+    lab.run("objcopy", "--only-keep-debug", "--compress-debug-sections", "prog", path)
+    lab.run("strip", "-p", "prog")
 
 
-def assert_has_names_and_lines(ws, **options):
-    rows = report(ws, "--exe", "prog", "--by", "line", **options)
+def assert_has_names_and_lines(lab, **options):
+    rows = report(lab, "--exe", "prog", "--by", "line", **options)
     assert rows["spin_ms"]["file"].endswith("load.h")
-    assert "(callers.c:" in gmon2(ws, "gprof", "-b", "-l", "prog", **options).stdout
+    assert "(callers.c:" in gmon2(lab, "gprof", "-b", "-l", "prog", **options).stdout
 
 
 def test_debug_file_by_link(glibc_run):
@@ -53,15 +53,15 @@ def test_a_newer_binary_that_fits_gets_a_warning(glibc_run):
     assert "newer than the profile" in gmon2(glibc_run, "report", "--exe", "prog").stderr
 
 
-def test_the_runtimes_profile_needs_the_binary_that_ran(ws):
-    ws.build("command/callers.c")
-    ws.run("./prog", env={"GMON2_PROFILE": "run.pb"})
-    (ws.dir / "prog").rename(ws.dir / "kept")
-    assert "No such file" in refusal(ws, "report", "run.pb")
-    rebuild(ws)
-    assert "was rebuilt since the run" in refusal(ws, "report", "run.pb")
-    assert "was rebuilt since the run" in refusal(ws, "report", "--exe", "prog", "run.pb")
-    assert report(ws, "--exe", "kept", "run.pb")["leaf"]["calls"] == 1000
+def test_the_runtimes_profile_needs_the_binary_that_ran(lab):
+    lab.build("command/callers.c")
+    lab.run("./prog", env={"GMON2_PROFILE": "run.pb"})
+    (lab.dir / "prog").rename(lab.dir / "kept")
+    assert "No such file" in refusal(lab, "report", "run.pb")
+    rebuild(lab)
+    assert "was rebuilt since the run" in refusal(lab, "report", "run.pb")
+    assert "was rebuilt since the run" in refusal(lab, "report", "--exe", "prog", "run.pb")
+    assert report(lab, "--exe", "kept", "run.pb")["leaf"]["calls"] == 1000
 
 
 def test_a_recorded_profile_outlives_its_binary(recorded):
@@ -71,13 +71,13 @@ def test_a_recorded_profile_outlives_its_binary(recorded):
     assert "was rebuilt since the run" in refusal(recorded, "report", "--by", "line")
 
 
-def test_stripped_functions_are_not_charged_to_an_exported_neighbour(ws):
-    ws.build("command/callers.c", "-Wl,--export-dynamic-symbol=leaf", libs=[])
-    work = addresses(ws)["work"]
-    ws.run("strip", "prog")
-    gmon2(ws, "record", "./prog")
-    assert next(iter(report(ws))) == f"prog+{work:#x}"
-    assert "is stripped" in gmon2(ws, "report").stderr
+def test_stripped_functions_are_not_charged_to_an_exported_neighbour(lab):
+    lab.build("command/callers.c", "-Wl,--export-dynamic-symbol=leaf", libs=[])
+    work = addresses(lab)["work"]
+    lab.run("strip", "prog")
+    gmon2(lab, "record", "./prog")
+    assert next(iter(report(lab))) == f"prog+{work:#x}"
+    assert "is stripped" in gmon2(lab, "report").stderr
 
 
 TARGETS = [
@@ -90,19 +90,19 @@ TARGETS = [
 
 @pytest.mark.cross
 @pytest.mark.parametrize("target, pointer, order", TARGETS)
-def test_other_architectures(ws, target, pointer, order):
+def test_other_architectures(lab, target, pointer, order):
     names = ["_start", "caller", "callee.part.0", "last"]
     source = "".join(f".type {name},%function\n{name}: .skip 32\n" for name in names)
-    ws.run(f"{target}-as", "-o", "prog.o", input=f".text\n.globl _start\n{source}")
-    ws.run(f"{target}-ld", "-o", "prog", "prog.o")
-    at = addresses(ws)
+    lab.run(f"{target}-as", "-o", "prog.o", input=f".text\n.globl _start\n{source}")
+    lab.run(f"{target}-ld", "-o", "prog", "prog.o")
+    at = addresses(lab)
     arcs = [(at["caller"] + 8, at["callee.part.0"], 2**32 - 1)]
-    write_gmon(ws.dir / "one", {at["callee.part.0"] + 4: 1500}, arcs, pointer=pointer, order=order)
-    gmon2(ws, "merge", "-o", "gmon.out", "one", "one")
-    rows = report(ws, "--exe", "prog")
+    write_gmon(lab.dir / "one", {at["callee.part.0"] + 4: 1500}, arcs, pointer=pointer, order=order)
+    gmon2(lab, "merge", "-o", "gmon.out", "one", "one")
+    rows = report(lab, "--exe", "prog")
     assert column(rows, "self") == {"callee.part.0": 3}
     assert column(rows, "calls") == {"callee.part.0": 2**33 - 2}
     for gprof in ("gprof", f"{target}-gprof"):
-        text = gmon2(ws, "gprof", "-b", "-p", "prog", env={"GPROF": gprof}).stdout
+        text = gmon2(lab, "gprof", "-b", "-p", "prog", env={"GPROF": gprof}).stdout
         assert re.search(rf"3\.00 +{2**33 - 2} .* callee.part.0", text)
-    assert "-endian program" in refusal(ws, "report", "--exe", "/bin/sh")
+    assert "-endian program" in refusal(lab, "report", "--exe", "/bin/sh")

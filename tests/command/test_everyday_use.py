@@ -11,24 +11,24 @@ from support.paths import COMMAND
 
 
 @pytest.mark.parametrize("user", ["0", "54321"], ids=["same user", "another user"])
-def test_a_daemon_is_recorded(ws, user):
+def test_a_daemon_is_recorded(lab, user):
     if user != "0" and os.geteuid() != 0:
         pytest.skip("only root can become another user")
-    ws.build("command/daemon.c", libs=[])
+    lab.build("command/daemon.c", libs=[])
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
         os.chmod(scratch, 0o755)
-        assert gmon2(ws, "record", "-q", "./prog", user, env={"TMPDIR": scratch}).stderr == ""
+        assert gmon2(lab, "record", "-q", "./prog", user, env={"TMPDIR": scratch}).stderr == ""
         assert os.listdir(scratch) == []
-    calls = column(report(ws), "calls")
+    calls = column(report(lab), "calls")
     assert (calls["in_parent"], calls["in_child"]) == (3, 20)
 
 
-def test_a_process_that_wrote_nothing_is_missed_aloud(ws):
-    ws.build("command/daemon.c", libs=[])
-    warning = gmon2(ws, "record", "-q", "./prog", "kill").stderr
+def test_a_process_that_wrote_nothing_is_missed_aloud(lab):
+    lab.build("command/daemon.c", libs=[])
+    warning = gmon2(lab, "record", "-q", "./prog", "kill").stderr
     missing = re.search(r"([\d.]+) s of the run's .* not in the profile", warning)[1]
     assert float(missing) == pytest.approx(0.3, abs=0.1)
-    assert f"{missing} s  not recorded" in gmon2(ws, "report").stdout
+    assert f"{missing} s  not recorded" in gmon2(lab, "report").stdout
 
 
 def test_record_outlives_the_reader_of_its_messages(glibc_run):
@@ -55,8 +55,8 @@ def test_output_never_replaces_the_program_or_the_input(recorded, words):
     assert {path: path.read_bytes() for path in recorded.dir.iterdir()} == before
 
 
-def test_an_empty_output_name_fails_before_the_run(ws):
-    assert "name of a file" in refusal(ws, "record", "-o", "", "echo", "ran", status=2)
+def test_an_empty_output_name_fails_before_the_run(lab):
+    assert "name of a file" in refusal(lab, "record", "-o", "", "echo", "ran", status=2)
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,9 @@ def test_folded_stacks_have_inlined_frames(recorded):
     assert ";main;costly;work " in gmon2(recorded, *folded, "--no-inline").stdout
 
 
-def annotate(ws, *options):
-    gmon2(ws, "export", "--format", "callgrind", "-o", "callgrind.out")
-    result = ws.run("callgrind_annotate", "--threshold=100", *options, "callgrind.out")
+def annotate(lab, *options):
+    gmon2(lab, "export", "--format", "callgrind", "-o", "callgrind.out")
+    result = lab.run("callgrind_annotate", "--threshold=100", *options, "callgrind.out")
     assert result.stderr == ""
     return result.stdout.replace(",", "")
 

@@ -9,7 +9,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from support.command import gmon2
-from support.pprof_file import SyntheticProfile
+from support.pprof_writer import SyntheticProfile
 
 QUIET = "headless disable-gpu disable-quic no-first-run disable-background-networking"
 QUIET += " disable-component-update disable-sync window-size=1200,800"
@@ -27,10 +27,10 @@ def browser(tmp_path_factory):
 
 
 class Page:
-    def __init__(self, browser, ws):
-        gmon2(ws, "flame", "-o", "page.html")
+    def __init__(self, browser, lab):
+        gmon2(lab, "flame", "-o", "page.html")
         self.browser = browser
-        browser.get((ws.dir / "page.html").as_uri())
+        browser.get((lab.dir / "page.html").as_uri())
 
     def all(self, selector):
         return self.browser.find_elements(By.CSS_SELECTOR, selector)
@@ -77,13 +77,13 @@ def test_zoom_search_and_pickers(browser, known):
     assert page.errors() == []
 
 
-def test_names_stay_text(browser, ws):
+def test_names_stay_text(browser, lab):
     name = "</script><b id=\"made\">'&amp;\\{{profile}}"
     region = "<!--<script>\"'<img id=made>"
     labels = {"thread_name": name, "region": region, "region_path": region}
     profile = SyntheticProfile().time([name], 5, **labels).calls("main", name, 2**53 + 1, **labels)
-    profile.write(ws.dir / "gmon2.pb")
-    page = Page(browser, ws)
+    profile.write(lab.dir / "gmon2.pb")
+    page = Page(browser, lab)
     Select(page.one("#region")).select_by_index(1)
     assert Select(page.one("#region")).first_selected_option.text == region
     assert page.shares() == [(name, 100), ("all", 100)]

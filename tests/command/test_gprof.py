@@ -5,10 +5,11 @@ import re
 import pytest
 from support.command import addresses, gmon2, refusal, report, write_gmon
 from support.gprof import Report
+from support.tolerance import about
 
 
-def gprof(ws, *arguments, **options):
-    return Report(gmon2(ws, "gprof", "-b", *arguments, **options).stdout)
+def gprof(lab, *arguments, **options):
+    return Report(gmon2(lab, "gprof", "-b", *arguments, **options).stdout)
 
 
 @pytest.mark.parametrize("options", ["", "-l", "-A -x", "-w 40 -qwork -e cheap", "-i", "--wid 50 -T"])
@@ -19,48 +20,48 @@ def test_where_gprof_is_right_nothing_changes(glibc_run, options):
     assert re.sub(r"\[\d+\]", "", ours.stdout) == re.sub(r"\[\d+\]", "", stock.stdout)
 
 
-def test_clones_and_openmp_regions_have_their_own_names(ws):
-    binary = ws.build("command/clones.c", "-fopenmp", "-fno-toplevel-reorder", libs=[])
+def test_clones_and_openmp_regions_have_their_own_names(lab):
+    binary = lab.build("command/clones.c", "-fopenmp", "-fno-toplevel-reorder", libs=[])
     before = binary.read_bytes()
-    ws.run("./prog")
-    assert ws.gprof(ours=False).calls["never_runs"] == 100
-    mended = gprof(ws, "prog")
+    lab.run("./prog")
+    assert lab.gprof(ours=False).calls["never_runs"] == 100
+    mended = gprof(lab, "prog")
     assert mended.callers["scale.isra.0"] == {"main": 100}
     assert mended.seconds["main._omp_fn.0"] > 0
     assert "never_runs" not in mended.text
-    by_line = gprof(ws, "-l", "prog").text
+    by_line = gprof(lab, "-l", "prog").text
     assert "scale.isra.0 (clones.c:" in by_line and "never_runs" not in by_line
-    assert "scale" not in gprof(ws, "-a", "prog").text
+    assert "scale" not in gprof(lab, "-a", "prog").text
     assert binary.read_bytes() == before
 
 
 def test_files_of_different_rates_and_their_sum(glibc_run):
-    ws, at = glibc_run, addresses(glibc_run)
+    lab, at = glibc_run, addresses(glibc_run)
     arcs = [(at["main"] + 8, at["leaf"], 1)]
-    write_gmon(ws.dir / "slow", {at["work"] + 4: 60000}, arcs, rate=100)
-    write_gmon(ws.dir / "fast", {at["work"] + 4: 60000}, arcs, rate=1000)
-    assert gprof(ws, "prog", "slow", "fast").seconds["work"] == 660
-    gprof(ws, "-s", "prog", "fast", "fast")
-    assert ws.gprof("prog", "gmon.sum").seconds["work"] == 120
+    write_gmon(lab.dir / "slow", {at["work"] + 4: 60000}, arcs, rate=100)
+    write_gmon(lab.dir / "fast", {at["work"] + 4: 60000}, arcs, rate=1000)
+    assert gprof(lab, "prog", "slow", "fast").seconds["work"] == 660
+    gprof(lab, "-s", "prog", "fast", "fast")
+    assert lab.gprof("prog", "gmon.sum").seconds["work"] == 120
 
 
-def test_one_call_graph_spans_program_and_library(ws):
-    library = ws.build("command/library.c", "-shared", "-fPIC", out="libpart.so", libs=[])
-    ws.build("command/uses_library.c", libs=[library])
-    gmon2(ws, "record", "./prog")
-    spanning = gprof(ws, "prog", "gmon2.pb")
+def test_one_call_graph_spans_program_and_library(lab):
+    library = lab.build("command/library.c", "-shared", "-fPIC", out="libpart.so", libs=[])
+    lab.build("command/uses_library.c", libs=[library])
+    gmon2(lab, "record", "./prog")
+    spanning = gprof(lab, "prog", "gmon2.pb")
     assert spanning.callers["library_entry"] == {"main": 1}
     assert spanning.callers["library_inner"] == {"library_entry": 40}
     assert spanning.callers["callback"] == {"library_entry": 7}
-    assert spanning.seconds_with_children["main"] == pytest.approx(0.08, abs=0.03)
-    assert gprof(ws, "gmon2.pb").text == spanning.text
-    assert re.search(r"1/1 +main \(uses_library.c:9 @", gprof(ws, "-l", "gmon2.pb").text)
-    assert "40 -> {" in gprof(ws, "-A", "gmon2.pb").text
-    assert "gmon2 merge" in refusal(ws, "gprof", "-s", "gmon2.pb")
+    assert spanning.seconds_with_children["main"] == about(0.08)
+    assert gprof(lab, "gmon2.pb").text == spanning.text
+    assert re.search(r"1/1 +main \(uses_library.c:9 @", gprof(lab, "-l", "gmon2.pb").text)
+    assert "40 -> {" in gprof(lab, "-A", "gmon2.pb").text
+    assert "gmon2 merge" in refusal(lab, "gprof", "-s", "gmon2.pb")
 
-    assert report(ws)["library_inner"]["module"] == "libpart.so"
-    gmon2(ws, "export", "--format", "gmon", "--exe", library, "-o", "part.out")
-    assert +ws.gprof(library, "part.out").calls == {"library_inner": 40, "library_entry": 1}
+    assert report(lab)["library_inner"]["module"] == "libpart.so"
+    gmon2(lab, "export", "--format", "gmon", "--exe", library, "-o", "part.out")
+    assert +lab.gprof(library, "part.out").calls == {"library_inner": 40, "library_entry": 1}
 
 
 def test_gprofs_status_is_kept_and_no_file_is_left(glibc_run):

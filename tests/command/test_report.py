@@ -6,7 +6,8 @@ import re
 import pytest
 from support.command import column, gmon2, on_terminal, refusal, report
 from support.paths import PROGRAMS
-from support.pprof_file import SyntheticProfile
+from support.pprof_writer import SyntheticProfile
+from support.tolerance import about
 
 MAP_LOOKUP = "_ZNSt3mapINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEiSt4lessIS5_ESaISt4pairIKS5_iEEEixERS9_"
 
@@ -67,28 +68,28 @@ def test_sorting(known):
     assert list(report(known, "-scalls", "-n2")) == ["read", "walk"]
 
 
-def test_it_fits_the_terminal(ws):
+def test_it_fits_the_terminal(lab):
     profile = SyntheticProfile().time([MAP_LOOKUP], 90).time(["漢" * 90], 80)
     for number in range(40):
         profile.time([f"f{number}"], 1)
-    profile.write(ws.dir / "gmon2.pb")
-    shown = on_terminal(ws, "report", columns=60)
+    profile.write(lab.dir / "gmon2.pb")
+    shown = on_terminal(lab, "report", columns=60)
     assert max(len(line) + line.count("漢") for line in shown.splitlines()) <= 60
     assert "std::map<>::operator[]" in shown and "12 more rows" in shown
-    assert "std::char_traits<char>" in gmon2(ws, "report", "--full-names").stdout
-    assert report(ws, "--callers", "std::map::operator[]") == {}
+    assert "std::char_traits<char>" in gmon2(lab, "report", "--full-names").stdout
+    assert report(lab, "--callers", "std::map::operator[]") == {}
 
 
-def test_names_stay_text(ws):
-    SyntheticProfile().time(['a"\x1b[2J\n\udcff'], 1).write(ws.dir / "gmon2.pb")
-    assert 'a"\\x1b[2J\\x0a\ufffd\n' in gmon2(ws, "report").stdout
-    assert list(report(ws)) == ['a"\x1b[2J\n\ufffd']
+def test_names_stay_text(lab):
+    SyntheticProfile().time(['a"\x1b[2J\n\udcff'], 1).write(lab.dir / "gmon2.pb")
+    assert 'a"\\x1b[2J\\x0a\ufffd\n' in gmon2(lab, "report").stdout
+    assert list(report(lab)) == ['a"\x1b[2J\n\ufffd']
 
 
-def test_events_are_counted_in_their_own_unit(ws):
+def test_events_are_counted_in_their_own_unit(lab):
     profile = SyntheticProfile(period=1, types=(("page-faults", "count"), ("calls", "count")))
-    profile.time(["touch"], 0.002).write(ws.dir / "gmon2.pb")
-    assert "2000 page-faults sampled" in gmon2(ws, "report").stdout
+    profile.time(["touch"], 0.002).write(lab.dir / "gmon2.pb")
+    assert "2000 page-faults sampled" in gmon2(lab, "report").stdout
 
 
 def test_glibc_file_agrees_with_gprof(glibc_run):
@@ -102,7 +103,7 @@ def test_glibc_file_agrees_with_gprof(glibc_run):
 
 def test_the_caller_that_takes_the_time_is_charged_with_it(recorded):
     rows = report(recorded)
-    assert rows["costly"]["total"] == pytest.approx(0.15, abs=0.04)
+    assert rows["costly"]["total"] == about(0.15)
     assert rows["cheap"]["total"] <= 0.005
     callers = report(recorded, "--callers", "work")
     assert column(callers, "calls") == {"costly": 1, "cheap": 1}
@@ -119,11 +120,11 @@ def test_lines_and_inlined_frames(recorded):
     assert "inlined_wait" not in report(recorded)
 
 
-def test_threads_and_regions_of_a_real_run(ws):
-    ws.build("command/regions.c")
-    gmon2(ws, "record", "./prog")
-    assert report(ws, "--thread", "worker")["leaf"]["calls"] == 320
-    assert report(ws, "--region", "parse")["busy"]["total"] == pytest.approx(0.12, abs=0.03)
-    gmon2(ws, "export", "--format", "gmon", "--region", "parse", "-o", "gmon.out")
-    assert +ws.gprof().calls == {"leaf": 20, "busy": 1}
-    assert ws.gprof().seconds["busy"] == pytest.approx(0.12, abs=0.03)
+def test_threads_and_regions_of_a_real_run(lab):
+    lab.build("command/regions.c")
+    gmon2(lab, "record", "./prog")
+    assert report(lab, "--thread", "worker")["leaf"]["calls"] == 320
+    assert report(lab, "--region", "parse")["busy"]["total"] == about(0.12)
+    gmon2(lab, "export", "--format", "gmon", "--region", "parse", "-o", "gmon.out")
+    assert +lab.gprof().calls == {"leaf": 20, "busy": 1}
+    assert lab.gprof().seconds["busy"] == about(0.12)

@@ -3,17 +3,9 @@
 import signal
 
 import pytest
-from endings.harness import (
-    UNPROFILED,
-    about,
-    both_samplers,
-    build,
-    build_plugin,
-    calls,
-    play,
-    written,
-)
+from support.lab import UNPROFILED
 from support.paths import LIBDIR
+from support.tolerance import about
 from support.workspace import LINK_GMON2
 
 PROGRAM = "endings/company.c"
@@ -24,30 +16,30 @@ each_compiler = pytest.mark.parametrize("cc", ["gcc", "clang"])
 each_sanitizer = pytest.mark.parametrize("sanitizer", ["address", "thread", "undefined"])
 
 
-def play_sanitized(ws, cc, sanitizer, scenario, **options):
-    build(ws, PROGRAM, f"-fsanitize={sanitizer}", cc=cc)
+def play_sanitized(lab, cc, sanitizer, scenario, **options):
+    lab.build(PROGRAM, f"-fsanitize={sanitizer}", cc=cc)
     env = {f"{letters}SAN_OPTIONS": "symbolize=0" for letters in ["A", "T", "UB"]}
-    return play(ws, scenario, under=FIXED_ADDRESSES, env=env, **options)
+    return lab.play(scenario, wrapper=FIXED_ADDRESSES, env=env, **options)
 
 
-def assert_threads_and_child_are_whole(ws):
-    report = ws.gprof()
+def assert_threads_and_child_are_whole(lab):
+    report = lab.gprof()
     assert report.calls["leaf"] == 1500
     assert report.seconds_with_children["allocate_and_spin"] >= 0.09
 
 
 @each_compiler
 @each_sanitizer
-def test_sanitized_program_is_profiled_without_a_report(ws, cc, sanitizer):
-    assert play_sanitized(ws, cc, sanitizer, "threads_and_child").stderr == ""
-    assert_threads_and_child_are_whole(ws)
+def test_sanitized_program_is_profiled_without_a_report(lab, cc, sanitizer):
+    assert play_sanitized(lab, cc, sanitizer, "threads_and_child").stderr == ""
+    assert_threads_and_child_are_whole(lab)
 
 
 @each_compiler
 @each_sanitizer
-def test_sanitized_program_is_stopped_by_sigterm(ws, cc, sanitizer):
-    assert play_sanitized(ws, cc, sanitizer, "is_terminated", status=-signal.SIGTERM).stderr == ""
-    assert calls(ws, "leaf") == [1000]
+def test_sanitized_program_is_stopped_by_sigterm(lab, cc, sanitizer):
+    assert play_sanitized(lab, cc, sanitizer, "is_terminated", status=-signal.SIGTERM).stderr == ""
+    assert lab.calls("leaf") == [1000]
 
 
 @each_compiler
@@ -61,54 +53,53 @@ def test_sanitized_program_is_stopped_by_sigterm(ws, cc, sanitizer):
         ("undefined", "signed_overflow", 0, "runtime error: signed integer overflow"),
     ],
 )
-def test_sanitizers_report_wins(ws, cc, sanitizer, bug, status, report):
-    assert report in play_sanitized(ws, cc, sanitizer, bug, status=status).stderr
+def test_sanitizers_report_wins(lab, cc, sanitizer, bug, status, report):
+    assert report in play_sanitized(lab, cc, sanitizer, bug, status=status).stderr
 
 
 @pytest.mark.parametrize("how", ["linked", "preloaded"])
 @pytest.mark.parametrize("allocator", ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
-def test_other_allocator(ws, allocator, how):
-    build(ws, PROGRAM, *([f"-l:{allocator}"] if how == "linked" else []))
-    result = play(ws, "with_allocator", env={"LD_PRELOAD": allocator} if how == "preloaded" else {})
+def test_other_allocator(lab, allocator, how):
+    lab.build(PROGRAM, *([f"-l:{allocator}"] if how == "linked" else []))
+    result = lab.play("with_allocator", env={"LD_PRELOAD": allocator} if how == "preloaded" else {})
     assert allocator in result.stdout and result.stderr == ""
-    assert_threads_and_child_are_whole(ws)
+    assert_threads_and_child_are_whole(lab)
 
 
-@both_samplers
 @pytest.mark.parametrize("again", [[], ["again"]], ids=["reused", "left closed"])
-def test_daemon_closes_every_descriptor(ws, sampler, again):
-    build(ws, PROGRAM)
-    play(ws, "closes_every_descriptor", *again, env={"GMON2_SAMPLER": sampler})
-    report = ws.gprof()
+def test_daemon_closes_every_descriptor(sampled, again):
+    sampled.build(PROGRAM)
+    sampled.play("closes_every_descriptor", *again)
+    report = sampled.gprof()
     assert report.calls["leaf"] == 1000
     assert report.seconds["allocate_and_spin"] == about(0.06)
-    assert (ws.dir / "bystander").read_bytes() == b""
+    assert (sampled.dir / "bystander").read_bytes() == b""
 
 
 @pytest.mark.parametrize("scenario, status", [("exits", 0), ("is_terminated", -signal.SIGTERM)])
-def test_unprofiled_host_loads_and_unloads_a_plugin_that_links_libgmon2(ws, scenario, status):
+def test_unprofiled_host_loads_and_unloads_a_plugin_that_links_libgmon2(lab, scenario, status):
     """The plug-in's hook binds to glibc's, which the host loaded first."""
-    build(ws, "endings/host.c", **UNPROFILED)
-    build_plugin(ws, "plugin.so", libs=["-Wl,--no-as-needed", *LINK_GMON2])
-    (line,) = play(ws, scenario, status=status).stderr.splitlines()
+    lab.build("endings/host.c", **UNPROFILED)
+    lab.build_plugin("plugin.so", libs=["-Wl,--no-as-needed", *LINK_GMON2])
+    (line,) = lab.play(scenario, status=status).stderr.splitlines()
     assert line.startswith("libgmon2: ") and "glibc" in line
 
 
-def test_preloading_profiles_the_plugin_of_an_unprofiled_host(ws):
-    build(ws, "endings/host.c", **UNPROFILED)
-    build_plugin(ws, "plugin.so", libs=LINK_GMON2)
-    assert play(ws, "exits", under=["env", f"LD_PRELOAD={LIBDIR}/libgmon2.so.0"]).stderr == ""
-    assert calls(ws, "plugin_leaf", exe="plugin.so", files=["plugin.so.gmon.out"]) == [1000]
+def test_preloading_profiles_the_plugin_of_an_unprofiled_host(lab):
+    lab.build("endings/host.c", **UNPROFILED)
+    lab.build_plugin("plugin.so", libs=LINK_GMON2)
+    assert lab.play("exits", env={"LD_PRELOAD": LIBDIR / "libgmon2.so.0"}).stderr == ""
+    assert lab.calls("plugin_leaf", exe="plugin.so", files=["plugin.so.gmon.out"]) == [1000]
 
 
 @pytest.mark.parametrize("cause", ["libc comes first", "only a library links it"])
-def test_stderr_says_when_glibc_won_the_link(ws, cause):
+def test_stderr_says_when_glibc_won_the_link(lab, cause):
     if cause == "libc comes first":
         libs = ["-lc", *LINK_GMON2]
     else:
-        libs = [build_plugin(ws, "plugin.so", libs=["-Wl,--no-as-needed", *LINK_GMON2])]
-    ws.build("endings/places.c", "-Wl,--no-as-needed", libs=libs)
-    (line,) = play(ws, "stays").stderr.splitlines()
+        libs = [lab.build_plugin("plugin.so", libs=["-Wl,--no-as-needed", *LINK_GMON2])]
+    lab.build("endings/places.c", "-Wl,--no-as-needed", libs=libs)
+    (line,) = lab.play("stays").stderr.splitlines()
     assert line.startswith("libgmon2: ") and "glibc" in line
-    assert ws.gprof(ours=False).calls["leaf"] == 1000
-    assert written(ws) == {"gmon.out"}
+    assert lab.gprof(ours=False).calls["leaf"] == 1000
+    assert lab.written() == {"gmon.out"}

@@ -1,7 +1,8 @@
 """Every ending without a signal writes the profile and behaves as it does unprofiled."""
 
 import pytest
-from endings.harness import UNPROFILED, both_links, build, calls, play, written
+from support.lab import UNPROFILED
+from support.marks import both_links
 
 # scenario: exit status, calls in the exit handler, calls in the destructor
 ENDINGS = {
@@ -22,25 +23,25 @@ ENDINGS = {
 
 @both_links
 @pytest.mark.parametrize("ending", ENDINGS)
-def test_ending_writes_the_profile(ws, ending, link):
+def test_ending_writes_the_profile(lab, ending, link):
     status, *late_calls = ENDINGS[ending]
-    build(ws, "endings/exits.c", *link)
-    build(ws, "endings/exits.c", out="plain", **UNPROFILED)
-    result = play(ws, ending, status=status)
-    assert result.stdout == play(ws, ending, exe="plain", status=status).stdout
+    lab.build("endings/exits.c", *link)
+    lab.build("endings/exits.c", out="plain", **UNPROFILED)
+    result = lab.play(ending, status=status)
+    assert result.stdout == lab.play(ending, exe="./plain", status=status).stdout
     assert result.stderr == ""
-    assert calls(ws, "leaf", "in_exit_handler", "in_destructor") == [1000, *late_calls]
-    assert written(ws) == {"gmon.out"}
+    assert lab.calls("leaf", "in_exit_handler", "in_destructor") == [1000, *late_calls]
+    assert lab.written() == {"gmon.out"}
 
 
 @pytest.mark.parametrize("link", ["-pie", "-no-pie", "-static"])
-def test_calls_in_cpp_destructors_are_counted(ws, link):
-    build(ws, "endings/destructors.cpp", link)
-    play(ws)
-    assert calls(ws, "from_global", "from_local_static", "from_thread_local") == [10, 10, 10]
+def test_calls_in_cpp_destructors_are_counted(lab, link):
+    lab.build("endings/destructors.cpp", link)
+    lab.play()
+    assert lab.calls("from_global", "from_local_static", "from_thread_local") == [10, 10, 10]
 
 
-def test_calls_in_destructors_are_counted_without_pie(ws):
-    build(ws, "endings/exits.c", "-no-pie")
-    play(ws, "by_return")
-    assert calls(ws, "in_exit_handler", "in_destructor") == [20, 30]
+def test_calls_in_destructors_are_counted_without_pie(lab):
+    lab.build("endings/exits.c", "-no-pie")
+    lab.play("by_return")
+    assert lab.calls("in_exit_handler", "in_destructor") == [20, 30]

@@ -7,8 +7,9 @@ from collections import Counter
 from itertools import groupby
 
 import pytest
-from endings.harness import UNPROFILED, both_links, build, calls, play, written
-from full_profile.pprof_reader import PprofFile
+from support.lab import UNPROFILED
+from support.marks import both_links
+from support.pprof_reader import PprofFile
 
 PROGRAM = "endings/faults.c"
 OLD = b"the profile of an earlier run"
@@ -25,34 +26,34 @@ ERRORS = {"mmap": "ENOMEM", "mprotect": "ENOMEM", "timer_create": "EAGAIN", "ope
 class Trial:
     """Runs a scenario over an old profile, under strace. The link is static to leave out ld.so."""
 
-    def __init__(self, ws, scenario, **env):
-        self.ws, self.scenario = ws, scenario
-        self.env = {"TMPDIR": str(ws.dir / "spare"), **env}
-        (ws.dir / "spare").mkdir()
-        build(ws, PROGRAM, "-static")
-        build(ws, PROGRAM, "-static", out="plain", **UNPROFILED)
+    def __init__(self, lab, scenario, **env):
+        self.lab, self.scenario = lab, scenario
+        self.env = {"TMPDIR": str(lab.dir / "spare"), **env}
+        (lab.dir / "spare").mkdir()
+        lab.build(PROGRAM, "-static")
+        lab.build(PROGRAM, "-static", out="plain", **UNPROFILED)
 
-    def run(self, *strace_options, exe="prog"):
-        for name in written(self.ws):
-            (self.ws.dir / name).unlink()
+    def run(self, *strace_options, exe="./prog"):
+        for name in self.lab.written():
+            (self.lab.dir / name).unlink()
         for name in "gmon.out", "full.pb":
-            (self.ws.dir / name).write_bytes(OLD)
+            (self.lab.dir / name).write_bytes(OLD)
         strace = ["strace", "-f", "-qq", "-e", "signal=none", "-o", "spare/trace", *strace_options]
-        return play(self.ws, self.scenario, exe=exe, under=strace, env=self.env, status=None)
+        return self.lab.play(self.scenario, exe=exe, wrapper=strace, env=self.env, status=None)
 
-    def trace(self, exe="prog"):
+    def trace(self, exe="./prog"):
         """(thread, system call) pairs."""
         result = self.run(exe=exe)
         if "ptrace" in result.stderr.lower():
             pytest.skip(f"strace cannot run here: {result.stderr}")
         assert result.returncode == STATUS[self.scenario], result.stderr
-        return re.findall(r"^(\d+) +(\w+)\(", (self.ws.dir / "spare/trace").read_text(), re.M)
+        return re.findall(r"^(\d+) +(\w+)\(", (self.lab.dir / "spare/trace").read_text(), re.M)
 
     def system_calls(self):
         """(name, n) for the nth such call of a thread, from the moment that libc has started up.
         Of a long run of one call, as over all signals, only both ends are kept."""
         trace = self.trace()
-        both = [[name for _, name in each] for each in (trace, self.trace("plain"))]
+        both = [[name for _, name in each] for each in (trace, self.trace("./plain"))]
         start_up = os.path.commonprefix(both)
         seen, numbered = Counter(), []
         for thread, name in trace:
@@ -65,10 +66,10 @@ class Trial:
         return sorted(chosen - set(numbered[: len(start_up)]))
 
     def is_old(self, name="gmon.out"):
-        return (self.ws.dir / name).read_bytes() == OLD
+        return (self.lab.dir / name).read_bytes() == OLD
 
     def assert_nothing_else_matches_the_users_glob(self):
-        assert [path.name for path in self.ws.dir.glob("gmon.out*")] == ["gmon.out"]
+        assert [path.name for path in self.lab.dir.glob("gmon.out*")] == ["gmon.out"]
 
     def assert_unharmed(self, result):
         """Whatever is lost must be said."""
@@ -79,11 +80,11 @@ class Trial:
             assert "cannot write" in result.stderr
         else:
             forks = self.scenario == "fork_and_failed_exec"
-            leaf, in_child = calls(self.ws, "leaf", "in_child")
+            leaf, in_child = self.lab.calls("leaf", "in_child")
             assert leaf <= 1000 and in_child <= 10
             assert (leaf, in_child) == (1000, 10 * forks) or result.stderr
         if not self.is_old("full.pb"):
-            assert PprofFile(self.ws.dir / "full.pb").sample_types
+            assert PprofFile(self.lab.dir / "full.pb").sample_types
         elif "GMON2_PROFILE" in self.env:
             assert result.stderr
 
@@ -106,8 +107,8 @@ class Trial:
     ],
     ids=["full profile", "thread and dump", "fork and exec"],
 )
-def test_each_system_call_fails_in_turn(ws, scenario, env):
-    trial = Trial(ws, scenario, **env)
+def test_each_system_call_fails_in_turn(lab, scenario, env):
+    trial = Trial(lab, scenario, **env)
     chosen = [(name, n) for name, n in trial.system_calls() if name not in NEVER_FAILED]
     assert {"mmap", "write", "timer_create"} <= {name for name, _ in chosen}
     faults = [(name, f"error={ERRORS.get(name, 'EIO')}:when={n}") for name, n in chosen]
@@ -115,57 +116,59 @@ def test_each_system_call_fails_in_turn(ws, scenario, env):
 
 
 @pytest.mark.parametrize("scenario", ["plain_run", "crash"])
-def test_each_system_call_fails_for_good(ws, scenario):
+def test_each_system_call_fails_for_good(lab, scenario):
     """As under a sandbox that refuses it. Without signal actions a crash cannot be seen at all."""
-    trial = Trial(ws, scenario)
+    trial = Trial(lab, scenario)
     spared = NEVER_FAILED | {"write"} | ({"rt_sigaction"} if scenario == "crash" else set())
     first = {name: n for name, n in reversed(trial.system_calls()) if name not in spared}
     assert len(first) > 5
     trial.assert_survives_each((name, f"error=EPERM:when={n}+") for name, n in first.items())
 
 
-def test_sigkill_at_each_system_call_of_the_write(ws):
-    trial = Trial(ws, "plain_run", GMON2_PROFILE="full.pb", GMON2_SAMPLER="off")
+def test_sigkill_at_each_system_call_of_the_write(lab):
+    trial = Trial(lab, "plain_run", GMON2_PROFILE="full.pb", GMON2_SAMPLER="off")
     outcomes = set()
     for name, n in trial.system_calls():
         if name.startswith(("open", "write", "close", "rename", "link", "unlink", "exit")):
             result = trial.run("-e", f"inject={name}:signal=KILL:when={n}")
             assert result.returncode == -signal.SIGKILL
-            assert trial.is_old() or calls(ws, "leaf") == [1000]
-            assert trial.is_old("full.pb") or PprofFile(ws.dir / "full.pb").calls("leaf") == 1000
+            assert trial.is_old() or lab.calls("leaf") == [1000]
+            assert trial.is_old("full.pb") or PprofFile(lab.dir / "full.pb").calls("leaf") == 1000
             trial.assert_nothing_else_matches_the_users_glob()
             outcomes.add(trial.is_old())
     assert outcomes == {True, False}
 
 
-def test_worker_killed_in_the_middle_of_its_write_does_not_block_the_others(ws):
+def test_worker_killed_in_the_middle_of_its_write_does_not_block_the_others(lab):
     """strace counts for each process, and only this worker comes to a second rename."""
-    result = Trial(ws, "worker_dumps_twice").run("-e", "inject=/^rename:signal=KILL:when=2")
+    result = Trial(lab, "worker_dumps_twice").run("-e", "inject=/^rename:signal=KILL:when=2")
     assert (result.returncode, result.stderr) == (signal.SIGKILL, "")
-    leaf, in_child = calls(ws, "leaf", "in_child")
+    leaf, in_child = lab.calls("leaf", "in_child")
     assert leaf == 1000 and in_child in (10, 20)
 
 
 @both_links
 @pytest.mark.parametrize("scenario", ["plain_run", "crash"])
-def test_file_size_limit(ws, scenario, link):
-    build(ws, PROGRAM, *link)
-    (ws.dir / "gmon.out").write_bytes(OLD)
+def test_file_size_limit(lab, scenario, link):
+    lab.build(PROGRAM, *link)
+    (lab.dir / "gmon.out").write_bytes(OLD)
     limit = ["prlimit", "--fsize=50"]
-    result = play(ws, scenario, under=limit, env={"TMPDIR": str(ws.dir)}, status=STATUS[scenario])
+    result = lab.play(
+        scenario, wrapper=limit, env={"TMPDIR": str(lab.dir)}, status=STATUS[scenario]
+    )
     assert re.match("libgmon2: cannot write .*gmon.out: File too large\n", result.stderr)
-    assert (ws.dir / "gmon.out").read_bytes() == OLD
-    assert written(ws) == {"gmon.out"}
+    assert (lab.dir / "gmon.out").read_bytes() == OLD
+    assert lab.written() == {"gmon.out"}
 
 
-def test_message_to_a_closed_pipe_does_not_kill(ws):
-    build(ws, PROGRAM)
+def test_message_to_a_closed_pipe_does_not_kill(lab):
+    lab.build(PROGRAM)
     reader, writer = os.pipe()
     os.close(reader)
     env = {"GMON2_OUT": "missing/gmon.out"}
-    play(ws, "plain_run", env=env, status=3, capture_output=False, stderr=writer)
+    lab.play("plain_run", env=env, status=3, capture_output=False, stderr=writer)
     os.close(writer)
-    assert calls(ws, "leaf") == [1000]
+    assert lab.calls("leaf") == [1000]
 
 
 FILL_DISK_AND_RUN = """
@@ -181,19 +184,19 @@ FILL_DISK_AND_RUN = """
 """
 
 
-def test_full_disk(ws):
+def test_full_disk(lab):
     own_mounts = ["unshare", "--map-root-user", "--mount"]
-    if ws.run(*own_mounts, "true", status=None).returncode != 0:
+    if lab.run(*own_mounts, "true", status=None).returncode != 0:
         pytest.skip("there are no mount namespaces for a small disk of our own")
-    build(ws, PROGRAM)
+    lab.build(PROGRAM)
     for folder in "disk", "spare":
-        (ws.dir / folder).mkdir()
+        (lab.dir / folder).mkdir()
     script = ["sh", "-c", FILL_DISK_AND_RUN, "sh", OLD.decode()]
-    result = ws.run(*own_mounts, *script, env={"TMPDIR": str(ws.dir / "spare")}, status=None)
+    result = lab.run(*own_mounts, *script, env={"TMPDIR": str(lab.dir / "spare")}, status=None)
     if result.returncode == 77:
         pytest.skip("tmpfs cannot be mounted here")
     assert result.returncode == 3
     assert re.match("libgmon2: cannot write .*gmon.out: No space left on device\n", result.stderr)
-    assert written(ws, "left") == {"gmon.out"}
-    assert (ws.dir / "left/gmon.out").read_bytes() == OLD
-    assert calls(ws, "leaf", files=re.findall("wrote (.+) instead", result.stderr)) == [1000]
+    assert lab.written("left") == {"gmon.out"}
+    assert (lab.dir / "left/gmon.out").read_bytes() == OLD
+    assert lab.calls("leaf", files=re.findall("wrote (.+) instead", result.stderr)) == [1000]

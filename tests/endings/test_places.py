@@ -9,15 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from endings.harness import NOBODY, build, calls, play, written
+from support.lab import NOBODY
 
 PROGRAM = "endings/places.c"
 RANK_VARIABLES = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"]
 
 
-def assert_only_file(ws, name, folder="."):
-    assert written(ws, folder) == {name}
-    assert calls(ws, "leaf", files=[f"{folder}/{name}"]) == [1000]
+def assert_only_file(lab, name, folder="."):
+    assert lab.written(folder) == {name}
+    assert lab.calls("leaf", files=[f"{folder}/{name}"]) == [1000]
 
 
 @pytest.mark.parametrize(
@@ -38,127 +38,127 @@ def assert_only_file(ws, name, folder="."):
     ],
     ids=str,
 )
-def test_name_of_the_file(ws, env, name):
-    build(ws, PROGRAM)
-    pid = play(ws, "stays", env=env).stdout.strip()
-    assert_only_file(ws, name.format(pid=pid, host=socket.gethostname()))
+def test_name_of_the_file(lab, env, name):
+    lab.build(PROGRAM)
+    pid = lab.play("stays", env=env).stdout.strip()
+    assert_only_file(lab, name.format(pid=pid, host=socket.gethostname()))
 
 
-def test_time_placeholder_is_in_nanoseconds(ws):
-    build(ws, PROGRAM)
+def test_time_placeholder_is_in_nanoseconds(lab):
+    lab.build(PROGRAM)
     before = time.time_ns()
-    play(ws, "stays", env={"GMON2_OUT": "%t"})
-    (name,) = written(ws)
+    lab.play("stays", env={"GMON2_OUT": "%t"})
+    (name,) = lab.written()
     assert before <= int(name) <= time.time_ns()
 
 
-def test_absolute_path_holds_after_chdir(ws):
-    build(ws, PROGRAM)
-    (ws.dir / "work").mkdir()
-    play(ws, "enters_directory", "work", env={"GMON2_OUT": f"{ws.dir}/chosen"})
-    assert_only_file(ws, "chosen")
+def test_absolute_path_holds_after_chdir(lab):
+    lab.build(PROGRAM)
+    (lab.dir / "work").mkdir()
+    lab.play("enters_directory", "work", env={"GMON2_OUT": f"{lab.dir}/chosen"})
+    assert_only_file(lab, "chosen")
 
 
 @pytest.mark.parametrize("value", ["out.%q", "out%", "x" * 10000], ids=lambda value: value[:8])
-def test_bad_name_is_reported_and_nothing_is_lost(ws, value):
-    build(ws, PROGRAM)
-    (line,) = play(ws, "stays", env={"GMON2_OUT": value}).stderr.splitlines()
+def test_bad_name_is_reported_and_nothing_is_lost(lab, value):
+    lab.build(PROGRAM)
+    (line,) = lab.play("stays", env={"GMON2_OUT": value}).stderr.splitlines()
     assert line.startswith("libgmon2: ") and "GMON2_OUT" in line
-    assert_only_file(ws, "gmon.out")
+    assert_only_file(lab, "gmon.out")
 
 
 @pytest.mark.parametrize("variable", RANK_VARIABLES)
-def test_ranks_share_a_directory(ws, variable):
-    build(ws, PROGRAM)
+def test_ranks_share_a_directory(lab, variable):
+    lab.build(PROGRAM)
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda rank: play(ws, "stays", env={variable: rank}), "0123"))
-    assert written(ws) == {"gmon.out", "gmon.out.1", "gmon.out.2", "gmon.out.3"}
-    assert calls(ws, "leaf", files=written(ws)) == [4000]
+        list(pool.map(lambda rank: lab.play("stays", env={variable: rank}), "0123"))
+    assert lab.written() == {"gmon.out", "gmon.out.1", "gmon.out.2", "gmon.out.3"}
+    assert lab.calls("leaf", files=lab.written()) == [4000]
 
 
-def test_forked_workers_of_a_rank_add_up_in_its_file(ws):
-    build(ws, "endings/fork.c")
-    play(ws, "three_workers", env={"PMI_RANK": "2"})
-    assert written(ws) == {"gmon.out.2"}
-    assert calls(ws, "in_parent", "in_child", files=["gmon.out.2"]) == [100, 3000]
+def test_forked_workers_of_a_rank_add_up_in_its_file(lab):
+    lab.build("endings/fork.c")
+    lab.play("three_workers", env={"PMI_RANK": "2"})
+    assert lab.written() == {"gmon.out.2"}
+    assert lab.calls("in_parent", "in_child", files=["gmon.out.2"]) == [100, 3000]
 
 
-def play_with_spare(ws, *scenario, cause, env=None):
+def play_with_spare(lab, *scenario, cause, env=None):
     """Runs with a TMPDIR of its own, and gives the path that stderr names as the fallback."""
-    spare = ws.dir / "spare"
+    spare = lab.dir / "spare"
     spare.mkdir(exist_ok=True)
     spare.chmod(0o1777)
-    errors = play(ws, *scenario, env={"TMPDIR": str(spare), **(env or {})}).stderr
+    errors = lab.play(*scenario, env={"TMPDIR": str(spare), **(env or {})}).stderr
     pattern = rf"libgmon2: cannot write .+: {cause}.*\n(?:.*\n)?libgmon2: wrote (.+) instead\n"
     match = re.fullmatch(pattern, errors)
     assert match, errors
-    assert calls(ws, "leaf", files=[match[1]]) == [1000]
+    assert lab.calls("leaf", files=[match[1]]) == [1000]
     return Path(match[1])
 
 
 @pytest.mark.parametrize("env, name", [({}, "gmon.out"), ({"PMI_RANK": "2"}, "gmon.out.2")])
-def test_start_directory_stands_in_for_one_that_is_gone(ws, env, name):
-    build(ws, PROGRAM)
-    path = play_with_spare(ws, "removes_its_directory", cause="No such file", env=env)
-    assert path == ws.dir / name
+def test_start_directory_stands_in_for_one_that_is_gone(lab, env, name):
+    lab.build(PROGRAM)
+    path = play_with_spare(lab, "removes_its_directory", cause="No such file", env=env)
+    assert path == lab.dir / name
 
 
-def test_start_directory_stands_in_for_a_missing_one(ws):
-    build(ws, PROGRAM)
-    path = play_with_spare(ws, "stays", cause="No such file", env={"GMON2_OUT": "missing/chosen"})
-    assert path.parent == ws.dir
+def test_start_directory_stands_in_for_a_missing_one(lab):
+    lab.build(PROGRAM)
+    path = play_with_spare(lab, "stays", cause="No such file", env={"GMON2_OUT": "missing/chosen"})
+    assert path.parent == lab.dir
 
 
-def test_each_run_that_lost_write_access_gets_a_new_private_file(public_ws):
-    ws = public_ws
-    build(ws, PROGRAM)
-    paths = {play_with_spare(ws, "loses_write_access", cause="Permission denied") for _ in "12"}
-    assert len(paths) == 2 and written(ws) == set()
+def test_each_run_that_lost_write_access_gets_a_new_private_file(public_lab):
+    lab = public_lab
+    lab.build(PROGRAM)
+    paths = {play_with_spare(lab, "loses_write_access", cause="Permission denied") for _ in "12"}
+    assert len(paths) == 2 and lab.written() == set()
     for path in paths:
-        assert ws.dir / "spare" in path.parents
+        assert lab.dir / "spare" in path.parents
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
-def test_program_is_unharmed_when_no_place_works(public_ws):
-    build(public_ws, PROGRAM)
-    env = {"TMPDIR": f"{public_ws.dir}/missing"}
-    errors = play(public_ws, "loses_write_access", env=env).stderr
+def test_program_is_unharmed_when_no_place_works(public_lab):
+    public_lab.build(PROGRAM)
+    env = {"TMPDIR": f"{public_lab.dir}/missing"}
+    errors = public_lab.play("loses_write_access", env=env).stderr
     assert re.match("libgmon2: cannot write .*gmon.out: Permission denied\n", errors)
-    assert "instead" not in errors and written(public_ws) == set()
+    assert "instead" not in errors and public_lab.written() == set()
 
 
 @pytest.mark.parametrize("target_exists", [True, False])
-def test_symlink_is_not_followed(ws, target_exists):
-    build(ws, PROGRAM)
-    target = ws.dir / "target"
+def test_symlink_is_not_followed(lab, target_exists):
+    lab.build(PROGRAM)
+    target = lab.dir / "target"
     if target_exists:
         target.write_text("precious")
-    (ws.dir / "gmon.out").symlink_to(target)
-    play_with_spare(ws, "stays", cause="it is a symbolic link")
-    assert (ws.dir / "gmon.out").readlink() == target
+    (lab.dir / "gmon.out").symlink_to(target)
+    play_with_spare(lab, "stays", cause="it is a symbolic link")
+    assert (lab.dir / "gmon.out").readlink() == target
     assert target.read_text() == "precious" if target_exists else not target.exists()
 
 
-def test_symlink_to_a_directory_on_the_way_is_fine(ws):
-    build(ws, PROGRAM)
-    (ws.dir / "real").mkdir()
-    (ws.dir / "alias").symlink_to("real")
-    assert play(ws, "stays", env={"GMON2_OUT": "alias/chosen"}).stderr == ""
-    assert_only_file(ws, "chosen", "real")
+def test_symlink_to_a_directory_on_the_way_is_fine(lab):
+    lab.build(PROGRAM)
+    (lab.dir / "real").mkdir()
+    (lab.dir / "alias").symlink_to("real")
+    assert lab.play("stays", env={"GMON2_OUT": "alias/chosen"}).stderr == ""
+    assert_only_file(lab, "chosen", "real")
 
 
 @pytest.fixture(params=[stat.S_ISUID, stat.S_ISGID], ids=["set-uid", "set-gid"])
-def play_privileged(request, public_ws):
+def play_privileged(request, public_lab):
     """Root starts a program that belongs to nobody, so it gains no right by its mode."""
     if os.getuid() != 0:
         pytest.skip("only root can give a program to another user")
-    program = build(public_ws, PROGRAM, "-static")
-    os.chown(public_ws.dir, NOBODY, NOBODY)
+    program = public_lab.build(PROGRAM, "-static")
+    os.chown(public_lab.dir, NOBODY, NOBODY)
     os.chown(program, NOBODY, NOBODY)
     program.chmod(0o750 | request.param)
 
     def run(*arguments, env):
-        result = play(public_ws, "privileged", *arguments, env=env, status=None)
+        result = public_lab.play("privileged", *arguments, env=env, status=None)
         if result.returncode == 77:
             pytest.skip("set-uid and set-gid bits have no effect here")
         assert result.returncode == 0
@@ -167,7 +167,7 @@ def play_privileged(request, public_ws):
     return run
 
 
-def test_privileged_program_ignores_every_variable(public_ws, play_privileged):
+def test_privileged_program_ignores_every_variable(public_lab, play_privileged):
     env = {
         "GMON_OUT_PREFIX": "prefix",
         "GMON2_OUT": "chosen",
@@ -179,11 +179,11 @@ def test_privileged_program_ignores_every_variable(public_ws, play_privileged):
         **dict.fromkeys(RANK_VARIABLES, "3"),
     }
     assert play_privileged(env=env).stderr == ""
-    assert_only_file(public_ws, "gmon.out")
-    assert public_ws.gmon().histograms[0].rate == 1000
+    assert_only_file(public_lab, "gmon.out")
+    assert public_lab.gmon().histograms[0].rate == 1000
 
 
-def test_privileged_program_uses_no_fallback(public_ws, play_privileged):
-    errors = play_privileged("without a directory", env={"TMPDIR": str(public_ws.dir)}).stderr
+def test_privileged_program_uses_no_fallback(public_lab, play_privileged):
+    errors = play_privileged("without a directory", env={"TMPDIR": str(public_lab.dir)}).stderr
     assert re.fullmatch("libgmon2: cannot write .*gmon.out: No such file or directory\n", errors)
-    assert written(public_ws) == set()
+    assert public_lab.written() == set()

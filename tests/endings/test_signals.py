@@ -6,7 +6,9 @@ import signal
 from pathlib import Path
 
 import pytest
-from endings.harness import UNPROFILED, about, both_links, build, calls, play, start, written
+from support.lab import UNPROFILED
+from support.marks import both_links
+from support.tolerance import about
 
 PROGRAM = "endings/signals.c"
 TERMINATING = """HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TERM XCPU XFSZ VTALRM
@@ -14,28 +16,28 @@ TERMINATING = """HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TER
 
 
 @pytest.mark.parametrize("name", TERMINATING)
-def test_idle_server_is_stopped_from_outside(ws, name):
-    build(ws, PROGRAM)
-    with start(ws, "waits") as server:
+def test_idle_server_is_stopped_from_outside(lab, name):
+    lab.build(PROGRAM)
+    with lab.in_background("waits") as server:
         server.await_meeting()
         server.end_by(getattr(signal, f"SIG{name}"))
-    assert calls(ws, "leaf") == [1000]
+    assert lab.calls("leaf") == [1000]
 
 
 @both_links
-def test_signal_lands_in_a_busy_thread(ws, link):
-    build(ws, PROGRAM, *link)
-    with start(ws, "waits_among_busy_threads") as server:
+def test_signal_lands_in_a_busy_thread(lab, link):
+    lab.build(PROGRAM, *link)
+    with lab.in_background("waits_among_busy_threads") as server:
         server.await_meeting()
         server.end_by(signal.SIGTERM)
-    leaf, busy_leaf = calls(ws, "leaf", "busy_leaf")
+    leaf, busy_leaf = lab.calls("leaf", "busy_leaf")
     assert leaf == 1000 and busy_leaf >= 2
 
 
-def test_time_is_written_too(ws):
-    build(ws, PROGRAM)
-    play(ws, "spins_and_is_interrupted", status=-signal.SIGINT)
-    assert ws.gprof().seconds["spins_and_is_interrupted"] == about(0.1)
+def test_time_is_written_too(lab):
+    lab.build(PROGRAM)
+    lab.play("spins_and_is_interrupted", status=-signal.SIGINT)
+    assert lab.gprof().seconds["spins_and_is_interrupted"] == about(0.1)
 
 
 # scenario: runs of the program's own handler
@@ -64,64 +66,64 @@ DEATHS = {
 
 @both_links
 @pytest.mark.parametrize("death", DEATHS)
-def test_death_is_the_same_as_unprofiled(ws, death, link):
-    build(ws, PROGRAM, **UNPROFILED)
-    expected = play(ws, death, status=None)
+def test_death_is_the_same_as_unprofiled(lab, death, link):
+    lab.build(PROGRAM, **UNPROFILED)
+    expected = lab.play(death, status=None)
     assert expected.returncode < 0
-    build(ws, PROGRAM, *link)
-    assert play(ws, death, status=expected.returncode).stderr == expected.stderr
-    assert calls(ws, "leaf", "in_handler") == [1000, DEATHS[death]]
-    assert written(ws) == {"gmon.out"}
+    lab.build(PROGRAM, *link)
+    assert lab.play(death, status=expected.returncode).stderr == expected.stderr
+    assert lab.calls("leaf", "in_handler") == [1000, DEATHS[death]]
+    assert lab.written() == {"gmon.out"}
 
 
-def assert_lives_on(ws, *scenario):
-    with start(ws, *scenario) as program:
+def assert_lives_on(lab, *scenario):
+    with lab.in_background(*scenario) as program:
         program.await_meeting()
-        assert written(ws) == set()
+        assert lab.written() == set()
         program.finish()
-    assert calls(ws, "leaf") == [1000]
+    assert lab.calls("leaf") == [1000]
 
 
 @both_links
 @pytest.mark.parametrize("scenario", ["handles_it", "ignores_it", "waits_for_it"])
-def test_programs_own_choice_wins(ws, scenario, link):
-    build(ws, PROGRAM, *link)
-    assert_lives_on(ws, scenario)
+def test_programs_own_choice_wins(lab, scenario, link):
+    lab.build(PROGRAM, *link)
+    assert_lives_on(lab, scenario)
 
 
 @pytest.mark.parametrize("name", ["SIGCHLD", "SIGCONT", "SIGURG", "SIGWINCH"])
-def test_harmless_signal_stays_harmless(ws, name):
-    build(ws, PROGRAM)
-    assert_lives_on(ws, "raises_it", str(getattr(signal, name).value))
+def test_harmless_signal_stays_harmless(lab, name):
+    lab.build(PROGRAM)
+    assert_lives_on(lab, "raises_it", str(getattr(signal, name).value))
 
 
-def test_signal_ignored_by_nohup_stays_ignored(ws):
-    build(ws, PROGRAM)
-    play(ws, "raises_it", signal.SIGHUP.value, under=["nohup"])
-    assert calls(ws, "leaf") == [1000]
+def test_signal_ignored_by_nohup_stays_ignored(lab):
+    lab.build(PROGRAM)
+    lab.play("raises_it", signal.SIGHUP.value, wrapper=["nohup"])
+    assert lab.calls("leaf") == [1000]
 
 
 @both_links
-def test_program_is_told_the_actions_it_would_see_unprofiled(ws, link):
-    build(ws, PROGRAM, *link)
-    build(ws, PROGRAM, out="plain", **UNPROFILED)
-    shown = play(ws, "prints_actions", under=["nohup"]).stdout
-    assert shown == play(ws, "prints_actions", exe="plain", under=["nohup"]).stdout
+def test_program_is_told_the_actions_it_would_see_unprofiled(lab, link):
+    lab.build(PROGRAM, *link)
+    lab.build(PROGRAM, out="plain", **UNPROFILED)
+    shown = lab.play("prints_actions", wrapper=["nohup"]).stdout
+    assert shown == lab.play("prints_actions", exe="./plain", wrapper=["nohup"]).stdout
     assert [line.split()[0] for line in shown.splitlines()] == ["ignored/0/0"] + ["default/0/0"] * 6
-    assert calls(ws, "in_handler") == [7]
+    assert lab.calls("in_handler") == [7]
 
 
 @both_links
-def test_core_dump_shows_the_faulting_frame(ws, link):
+def test_core_dump_shows_the_faulting_frame(lab, link):
     if re.search("[|/]", Path("/proc/sys/kernel/core_pattern").read_text()):
         pytest.skip("this machine sends core files elsewhere")
     if resource.getrlimit(resource.RLIMIT_CORE)[1] != resource.RLIM_INFINITY:
         pytest.skip("the size of core files is limited")
-    build(ws, PROGRAM, *link)
-    play(ws, "bad_pointer", under=["prlimit", "--core=unlimited"], status=-signal.SIGSEGV)
-    (core,) = written(ws) - {"gmon.out"}
+    lab.build(PROGRAM, *link)
+    lab.play("bad_pointer", wrapper=["prlimit", "--core=unlimited"], status=-signal.SIGSEGV)
+    (core,) = lab.written() - {"gmon.out"}
     questions = ["-ex", "backtrace", "-ex", "print $_siginfo._sifields._sigfault.si_addr"]
-    answers = ws.run("gdb", "-nx", "-batch", "--readnever", *questions, "prog", core).stdout
+    answers = lab.run("gdb", "-nx", "-batch", "--readnever", *questions, "prog", core).stdout
     assert re.search(r"^#0 .*faulting_function .*\n#1 .*bad_pointer ", answers, re.M), answers
     assert answers.endswith(" 0x120\n")
-    assert calls(ws, "leaf") == [1000]
+    assert lab.calls("leaf") == [1000]

@@ -4,8 +4,7 @@ import json
 import os
 
 import pytest
-from endings.harness import build, build_plugin, calls, play
-from full_profile.pprof_reader import PprofFile
+from support.pprof_reader import PprofFile
 
 
 def settings(seed):
@@ -20,24 +19,24 @@ def settings(seed):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("STRESS_SEEDS", 30))))
-def test_totals_are_exact(ws, seed):
-    build(ws, "endings/stress.c")
+def test_totals_are_exact(lab, seed):
+    lab.build("endings/stress.c")
     for name in "first", "second":
-        build_plugin(ws, f"{name}.so", f"{name}_leaf")
-    result = play(ws, seed, env=settings(seed), status=None)
+        lab.build_plugin(f"{name}.so", f"{name}_leaf")
+    result = lab.play(seed, env=settings(seed), status=None)
     assert result.stderr == "" and result.stdout, result.returncode
     tally = json.loads(result.stdout)
     assert result.returncode == tally["status"]
 
-    report = ws.gprof()
+    report = lab.gprof()
     assert {name: report.calls[name] for name in tally["prog"]} == tally["prog"]
     for name in "first", "second":
         if tally[name]:
             library = {"exe": f"{name}.so", "files": [f"{name}.so.gmon.out"]}
-            assert calls(ws, f"{name}_leaf", **library) == [tally[name]]
+            assert lab.calls(f"{name}_leaf", **library) == [tally[name]]
 
     if "GMON2_PROFILE" in settings(seed):
         own = {**tally["prog"], "in_child": 0}
         own.update(first_leaf=tally["first"], second_leaf=tally["second"])
-        profile = PprofFile(ws.dir / "full.pb")
+        profile = PprofFile(lab.dir / "full.pb")
         assert {name: profile.calls(name) for name in own} == own

@@ -38,17 +38,42 @@ PART_OF_CALLER void call_times(void (*function)(void), long times)
     __asm__ volatile("");
 }
 
-PART_OF_CALLER double thread_cpu_ms(void)
+PART_OF_CALLER double clock_ms(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+PART_OF_CALLER double thread_cpu_ms(void)
+{
+    return clock_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+struct cpu_budget {
+    double cpu_end, earliest_wall_end;
+};
+
+/* Reads the CPU clock only when the time may be up. Each reading lets the kernel end the thread's
+ * slice between two ticks, and on a crowded core a thread that polls it can miss most ticks. */
+PART_OF_CALLER int has_time_left(struct cpu_budget *budget)
+{
+    double now = clock_ms(CLOCK_MONOTONIC);
+    if (now < budget->earliest_wall_end)
+        return 1;
+    double left = budget->cpu_end - thread_cpu_ms();
+    budget->earliest_wall_end = now + left;
+    return left > 0;
+}
+
+/* The head of a `for` loop that runs until the thread has used that much CPU time. */
+#define CPU_MS(duration)                                                                           \
+    struct cpu_budget budget = {thread_cpu_ms() + (duration), 0};                                  \
+    has_time_left(&budget);
+
 PART_OF_CALLER void spin_ms(double duration)
 {
-    double deadline = thread_cpu_ms() + duration;
-    while (thread_cpu_ms() < deadline)
+    for (CPU_MS(duration))
         for (int i = 0; i < 100000; i++)
             __asm__ volatile("");
 }

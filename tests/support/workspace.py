@@ -32,7 +32,7 @@ class Workspace:
             timeout=timeout,
             **options,
         )
-        assert status is None or result.returncode == status, (command, result.stderr)
+        assert status is None or result.returncode == status, f"{result.stderr}from {command}"
         return result
 
     def build(self, source, *flags, cc=None, out="prog", pg=True, libs=LINK_GMON2):

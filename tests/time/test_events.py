@@ -3,7 +3,8 @@
 import errno
 
 import pytest
-from support.fixtures import require_perf
+from support.lab import UNPROFILED
+from support.tolerance import about
 
 # The kernel's numbers for them.
 HARDWARE_EVENTS = {"cycles": 0, "instructions": 1, "cache-misses": 3, "branch-misses": 5}
@@ -13,15 +14,16 @@ def check_time_instead(lab, event, **options):
     profile = lab.profile("second_thread", env={"GMON2_EVENT": event}, messages=1, **options)
     assert profile.messages[0].startswith("libgmon2: ") and event in profile.messages[0]
     assert {histogram.unit for histogram in lab.gmon().histograms} == {"seconds"}
-    assert profile.seconds["busy"] == profile.about(0.15)
+    assert profile.seconds["busy"] == about(0.15)
 
 
-@pytest.mark.parametrize("who, spelling", [("lab", "page-faults"), ("user_lab", " Page-Faults\n")])
-def test_page_faults(request, who, spelling):
-    lab = request.getfixturevalue(who)
-    require_perf(lab)
-    lab.build("time/shares.c")
-    profile = lab.profile("page_faults", env={"GMON2_EVENT": spelling})
+@pytest.mark.parametrize(
+    "anyone, spelling", [("root", "page-faults"), ("user", " Page-Faults\n")], indirect=["anyone"]
+)
+def test_page_faults(anyone, spelling):
+    anyone.require_perf()
+    anyone.build("time/shares.c")
+    profile = anyone.profile("page_faults", env={"GMON2_EVENT": spelling})
     assert profile.summary["sampler"] == "perf"
     assert " page-faults." in profile.report.text.splitlines()[2]
     assert profile.seconds["many_faults"] == pytest.approx(15000, rel=0.05)
@@ -31,9 +33,9 @@ def test_page_faults(request, who, spelling):
 
 @pytest.mark.parametrize("event", HARDWARE_EVENTS)
 def test_hardware_event_is_counted_or_replaced_by_time(lab, event):
-    require_perf(lab)
+    lab.require_perf()
     lab.build("time/shares.c")
-    if lab.start(HARDWARE_EVENTS[event], exe="./perf_probe", status=None).returncode != 0:
+    if lab.play(HARDWARE_EVENTS[event], exe="./perf_probe", status=None).returncode != 0:
         check_time_instead(lab, event)
         return
     profile = lab.profile("second_thread", env={"GMON2_EVENT": event})
@@ -44,5 +46,5 @@ def test_hardware_event_is_counted_or_replaced_by_time(lab, event):
 
 def test_event_is_replaced_by_time_where_perf_is_not_allowed(lab):
     lab.build("time/shares.c")
-    seccomp = lab.build("time/seccomp.c", out="seccomp", pg=False, libs=[])
+    seccomp = lab.build("time/seccomp.c", out="seccomp", **UNPROFILED)
     check_time_instead(lab, "page-faults", wrapper=[seccomp, errno.EACCES])

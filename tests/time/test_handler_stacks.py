@@ -1,13 +1,14 @@
 """Handlers that run on a signal stack."""
 
 import pytest
+from support.tolerance import about
 
 
 @pytest.mark.parametrize("kibibytes", [0, 64], ids=["no stack", "roomy stack"])
 def test_handler_is_sampled(sampled, kibibytes):
     sampled.build("time/handler_stacks.c")
     profile = sampled.profile(kibibytes)
-    assert profile.seconds["handler"] == profile.about(0.3)
+    assert profile.seconds["handler"] == about(0.3)
 
 
 def test_a_full_small_stack_is_not_overrun(sampled):

@@ -1,13 +1,13 @@
 """The program behaves as it does unprofiled, and is sampled all the same."""
 
-import signal
-
 import pytest
+from support.lab import UNPROFILED
+from support.tolerance import COUNTLESS, about
 
 
 def check_sampled(lab, *arguments, **options):
     profile = lab.profile(*arguments, **options)
-    assert profile.seconds["busy"] == profile.about(0.15)
+    assert profile.seconds["busy"] == about(0.15)
     return profile
 
 
@@ -51,18 +51,15 @@ def test_signals_in_a_static_program(lab, scenario):
 
 
 def test_mask_inherited_from_the_parent_process(sampled):
-    def block_everything():
-        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-
     sampled.build("time/signals.c")
-    check_sampled(sampled, "started_with_everything_blocked", preexec_fn=block_everything)
+    check_sampled(sampled, "started_with_everything_blocked", wrapper=["env", "--block-signal"])
 
 
 @pytest.mark.parametrize("scenario", ["own_sigprof", "own_profil"])
 def test_programs_own_profiler_keeps_working(sampled, scenario):
     sampled.build("time/signals.c")
     profile = check_sampled(sampled, scenario)
-    assert float(profile.stdout) == profile.about_scattered(0.15)
+    assert float(profile.stdout) == about(0.15, pieces=COUNTLESS)
 
 
 def test_another_carrier_leaves_sigurg_wholly_to_the_program(sampled):
@@ -106,17 +103,17 @@ def test_fork_that_outlasts_a_tick_finishes(sampled_as_anyone):
     + [("exec", "ignore"), ("fork", "ignore")],
 )
 def test_new_program_inherits_the_signal_state_that_the_old_one_set(sampled, how, change):
-    sampled.build("time/process.c", out="plain", pg=False, libs=[])
+    sampled.build("time/process.c", out="plain", **UNPROFILED)
     sampled.build("time/process.c", "-Wl,-z,now")
-    expected = sampled.start("starts_a_program", how, change, exe="./plain").stdout
-    assert sampled.start("starts_a_program", how, change).stdout == expected != ""
+    expected = sampled.play("starts_a_program", how, change, exe="./plain").stdout
+    assert sampled.play("starts_a_program", how, change).stdout == expected != ""
     assert sampled.gprof().calls["starts_a_program"] == 1
 
 
 def test_gdb_runs_it_without_a_stop(sampled):
     sampled.build("time/shares.c")
     gdb = ["gdb", "-nx", "-batch", "-iex", "set auto-solib-add off", "-ex", "run", "--args"]
-    result = sampled.start("second_thread", wrapper=gdb, env={"GMON2_VERBOSE": "1"})
+    result = sampled.play("second_thread", wrapper=gdb, env={"GMON2_VERBOSE": "1"})
     assert "exited normally" in result.stdout and "received signal" not in result.stdout
     assert f"libgmon2: sampler: {sampled.sampler}\n" in result.stderr
     assert sampled.gprof().seconds["busy"] > 0
@@ -125,7 +122,7 @@ def test_gdb_runs_it_without_a_stop(sampled):
 def test_valgrind_runs_it_without_a_complaint(sampled):
     sampled.build("time/shares.c")
     valgrind = ["valgrind", "--quiet", "--error-exitcode=9", "--read-inline-info=no"]
-    result = sampled.start("second_thread", wrapper=valgrind, env={"TMPDIR": str(sampled.dir)})
+    result = sampled.play("second_thread", wrapper=valgrind, env={"TMPDIR": str(sampled.dir)})
     assert result.stderr == ""
     report = sampled.gprof()
     assert report.calls["leaf"] == 10 and report.seconds["busy"] > 0

@@ -4,8 +4,10 @@ import re
 import signal
 
 import pytest
+from support.lab import UNPROFILED
 from support.paths import SHARED_LIBRARY
 from support.profile import SUMMARY_NAMES, split_stderr
+from support.tolerance import about
 
 SETTINGS = ["START", "SAMPLER", "RATE", "SIGNAL", "EVENT", "OUTSIDE", "CLASSIC", "VERBOSE"]
 YES, NO = ["1", "on", " Yes ", "TRUE\r\n"], ["0", "OFF", "\tno", "False\n"]
@@ -30,14 +32,14 @@ def check_defaults(lab):
 
 @pytest.mark.parametrize("value", ["", " \n"])
 def test_empty_values_are_unset(shares, value):
-    assert shares.start("few_calls", env={f"GMON2_{name}": value for name in SETTINGS}).stderr == ""
+    assert shares.play("few_calls", env={f"GMON2_{name}": value for name in SETTINGS}).stderr == ""
     check_defaults(shares)
 
 
 def test_defaults_can_be_spelt_out(shares):
     values = ["On", "AUTO ", " 1000", "urg", "CPU", "Caller\r", "no", "off"]
     settings = {f"GMON2_{name}": value for name, value in zip(SETTINGS, values)}
-    assert shares.start("few_calls", env=settings).stderr == ""
+    assert shares.play("few_calls", env=settings).stderr == ""
     check_defaults(shares)
 
 
@@ -57,7 +59,7 @@ BAD_VALUES = {
     "name, value", [(name, value) for name in SETTINGS for value in BAD_VALUES[name][1]]
 )
 def test_bad_value_gets_one_line_and_the_default(shares, name, value):
-    (line,) = shares.start("few_calls", env={f"GMON2_{name}": value}).stderr.splitlines()
+    (line,) = shares.play("few_calls", env={f"GMON2_{name}": value}).stderr.splitlines()
     complaint, _, accepted = line.partition("; it accepts ")
     assert complaint == f"libgmon2: GMON2_{name}={value} is not valid"
     assert BAD_VALUES[name][0] in accepted
@@ -66,7 +68,7 @@ def test_bad_value_gets_one_line_and_the_default(shares, name, value):
 
 @pytest.mark.parametrize("value", ["9" * 100_000, "1\n2"], ids=["huge", "two lines"])
 def test_unruly_value_still_gets_one_line(shares, value):
-    result = shares.start("few_calls", env={"GMON2_RATE": value})
+    result = shares.play("few_calls", env={"GMON2_RATE": value})
     assert re.fullmatch(r"libgmon2: GMON2_RATE=.* is not valid; it accepts .*\n", result.stderr)
     check_defaults(shares)
 
@@ -86,16 +88,16 @@ def test_start_off_waits_for_moncontrol(sampled):
     profile = sampled.profile("switched_on_later", env={"GMON2_START": "off"})
     assert (profile.calls["unrecorded"], profile.seconds["unrecorded"]) == (0, 0)
     assert profile.calls["leaf"] == 10
-    assert profile.seconds["busy"] == profile.about(0.15)
-    assert profile.cpu("switched off") == profile.about(0.1)
+    assert profile.seconds["busy"] == about(0.15)
+    assert profile.cpu("switched off") == about(0.1)
 
 
 def test_start_always_profiles_a_program_that_knows_nothing_of_it(lab):
-    lab.build("calls/toolchain.c", pg=False, libs=[])
+    lab.build("calls/toolchain.c", **UNPROFILED)
     preload = {"LD_PRELOAD": str(SHARED_LIBRARY)}
-    assert lab.start(env=preload).stderr == "" and not (lab.dir / "gmon.out").exists()
+    assert lab.play(env=preload).stderr == "" and not (lab.dir / "gmon.out").exists()
     profile = lab.profile(env={**preload, "GMON2_START": " Always"})
-    assert profile.seconds["busy"] == profile.about(0.06)
+    assert profile.seconds["busy"] == about(0.06)
 
 
 @pytest.mark.parametrize("value, source", [(" TIMER\r\n", "timer"), ("Off ", "off")])
@@ -114,7 +116,7 @@ def test_seconds_do_not_depend_on_the_rate(sampled, rate):
     sampled.build("time/shares.c")
     profile = sampled.profile("side_by_side", env={"GMON2_RATE": str(rate)})
     assert rates(sampled) == {rate}
-    assert profile.report.total_seconds + profile.cpu("profiler") == profile.about(0.45)
+    assert profile.report.total_seconds + profile.cpu("profiler") == about(0.45)
 
 
 @pytest.mark.parametrize(
@@ -149,12 +151,12 @@ def test_classic_file_has_one_histogram_at_100_hz(sampled):
     profile = sampled.profile("side_by_side", env={"GMON2_CLASSIC": "1"}, ours=False)
     (histogram,) = sampled.gmon().histograms
     assert histogram.rate == 100 and not sampled.gmon().blocks
-    assert profile.seconds["twice_as_busy"] == profile.about(0.3)
+    assert profile.seconds["twice_as_busy"] == about(0.3)
 
 
 @pytest.mark.parametrize("value", YES)
 def test_verbose_prints_the_summary(shares, value):
-    result = shares.start("few_calls", env={"GMON2_VERBOSE": value})
+    result = shares.play("few_calls", env={"GMON2_VERBOSE": value})
     summary, other_lines = split_stderr(result.stderr)
     assert (sorted(summary), other_lines, result.stdout) == (sorted(SUMMARY_NAMES), [], "")
     assert summary["file"].endswith("gmon.out")
@@ -164,4 +166,4 @@ def test_verbose_prints_the_summary(shares, value):
 
 @pytest.mark.parametrize("value", NO)
 def test_verbose_off_prints_nothing(shares, value):
-    assert shares.start("few_calls", env={"GMON2_VERBOSE": value}).stderr == ""
+    assert shares.play("few_calls", env={"GMON2_VERBOSE": value}).stderr == ""

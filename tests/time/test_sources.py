@@ -3,8 +3,8 @@
 import errno
 
 import pytest
-from support.fixtures import require_perf
-from support.profile import TRACE
+from support.lab import UNPROFILED
+from support.tolerance import TRACE, about
 
 NO_TIMERS = ["prlimit", "--sigpending=0"]
 
@@ -16,22 +16,20 @@ def shares(lab):
 
 
 def under_seccomp(lab, perf_error):
-    return [lab.build("time/seccomp.c", out="seccomp", pg=False, libs=[]), perf_error]
+    return [lab.build("time/seccomp.c", out="seccomp", **UNPROFILED), perf_error]
 
 
 def check_source(lab, source, **options):
     profile = lab.profile("second_thread", **options)
     assert profile.summary["sampler"] == source
     assert profile.summary[f"threads sampled by {source}"] == "2"
-    assert profile.seconds["busy"] == profile.about(0.15)
+    assert profile.seconds["busy"] == about(0.15)
 
 
-@pytest.mark.parametrize("who", ["lab", "user_lab"])
-def test_auto_prefers_perf(request, who):
-    lab = request.getfixturevalue(who)
-    require_perf(lab)
-    lab.build("time/shares.c")
-    check_source(lab, "perf")
+def test_auto_prefers_perf(anyone):
+    anyone.require_perf()
+    anyone.build("time/shares.c")
+    check_source(anyone, "perf")
 
 
 @pytest.mark.parametrize("error", ["EACCES", "EPERM", "ENOSYS", "EMFILE"])
@@ -41,7 +39,7 @@ def test_timer_takes_over_in_silence_when_perf_is_refused(shares, error):
 
 
 def test_auto_falls_back_when_perf_is_refused(shares):
-    require_perf(shares)
+    shares.require_perf()
     refuse = ["strace", "-f", "-o", "trace", "-e", "inject=perf_event_open:error=EACCES"]
     check_source(shares, "timer", wrapper=refuse)
     assert "(INJECTED)" in (shares.dir / "trace").read_text()
@@ -52,20 +50,18 @@ def test_auto_does_not_try_perf_under_a_seccomp_filter(shares):
 
 
 def test_source_is_chosen_for_each_thread(shares):
-    require_perf(shares)
+    shares.require_perf()
     profile = shares.profile("thread_without_descriptors")
     assert profile.summary["sampler"] == "perf and timer"
     assert profile.summary["threads sampled by perf"] == "1"
     assert profile.summary["threads sampled by timer"] == "1"
-    assert profile.seconds["busy"] == profile.about(0.3)
+    assert profile.seconds["busy"] == about(0.3)
 
 
-@pytest.mark.parametrize("who", ["lab", "user_lab"])
-def test_perf_works_without_posix_timers(request, who):
-    lab = request.getfixturevalue(who)
-    require_perf(lab)
-    lab.build("time/shares.c")
-    check_source(lab, "perf", wrapper=NO_TIMERS)
+def test_perf_works_without_posix_timers(anyone):
+    anyone.require_perf()
+    anyone.build("time/shares.c")
+    check_source(anyone, "perf", wrapper=NO_TIMERS)
 
 
 def test_without_any_source_it_says_so_once_and_counts_calls(shares):

@@ -1,6 +1,7 @@
 /* Fork trees. The first process calls in_parent 100 times, and each worker calls in_child. */
 #include "process.h"
 
+#include <fcntl.h>
 #include <gmon2.h>
 #include <signal.h>
 #include <spawn.h>
@@ -41,6 +42,17 @@ SCENARIO(three_workers)
             serve();
         printf("%d\n", child);
         REQUIRE(status_of(child) == 0);
+    }
+}
+
+SCENARIO(two_workers_in_turn)
+{
+    for (int i = 0; i < 2; i++) {
+        pid_t child = fork();
+        if (child == 0)
+            serve();
+        REQUIRE(status_of(child) == 0);
+        meet_test();
     }
 }
 
@@ -186,6 +198,20 @@ SCENARIO(both_spin)
     await_children();
 }
 
+SPINNING_FUNCTION(spin_briefly, 4)
+
+SCENARIO(many_brief_children)
+{
+    for (int i = 0; i < 150; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            spin_briefly();
+            _exit(0);
+        }
+        REQUIRE(status_of(child) == 0);
+    }
+}
+
 SCENARIO(idle_children)
 {
     call_times(in_parent, 100);
@@ -246,6 +272,26 @@ SCENARIO(forks_among_busy_threads)
     join_thread(churner);
     join_thread(dumper);
     printf("%ld\n", (long)thread_calls);
+}
+
+/* Prints how many children had a descriptor. A fork that waited 100 ms for a write is excused. */
+SCENARIO(children_look_for_descriptors)
+{
+    int inheritors = 0;
+    pthread_t dumper = start_thread(dump_without_pause, NULL);
+    for (int i = 0; i < 20; i++) {
+        while (fcntl(3, F_GETFD) == -1)
+            usleep(50);
+        double began = clock_ms(CLOCK_MONOTONIC);
+        pid_t child = fork();
+        if (child == 0)
+            _exit(fcntl(3, F_GETFD) != -1 || fcntl(4, F_GETFD) != -1);
+        int is_excused = clock_ms(CLOCK_MONOTONIC) - began >= 100;
+        inheritors += status_of(child) != 0 && !is_excused;
+    }
+    stopping = 1;
+    join_thread(dumper);
+    printf("%d\n", inheritors);
 }
 
 static atomic_int handler_forks;

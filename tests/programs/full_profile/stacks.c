@@ -48,7 +48,7 @@ DISTINCT int compare(const void *left, const void *right)
 SCENARIO(sorts)
 {
     static char bytes[20000];
-    while (thread_cpu_ms() < 120) {
+    for (CPU_MS(120)) {
         for (size_t i = 0; i < sizeof bytes; i++)
             bytes[i] = (char)(i * 37);
         qsort(bytes, sizeof bytes, 1, compare);

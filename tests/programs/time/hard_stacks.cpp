@@ -15,7 +15,7 @@ DISTINCT void throws()
 
 SCENARIO(exceptions)
 {
-    for (double end = thread_cpu_ms() + 200; thread_cpu_ms() < end;) {
+    for (CPU_MS(200)) {
         try {
             library_calls_back(throws);
         } catch (const std::runtime_error &) {
@@ -25,7 +25,7 @@ SCENARIO(exceptions)
 
 DISTINCT void *loads_and_unloads(void *name)
 {
-    for (double end = thread_cpu_ms() + 100; thread_cpu_ms() < end;) {
+    for (CPU_MS(100)) {
         void *library = dlopen(static_cast<char *>(name), RTLD_NOW);
         REQUIRE(library);
         reinterpret_cast<void (*)(double)>(dlsym(library, "library_work"))(0.02);
@@ -36,7 +36,7 @@ DISTINCT void *loads_and_unloads(void *name)
 
 DISTINCT void *allocates(void *argument)
 {
-    for (double end = thread_cpu_ms() + 100; thread_cpu_ms() < end;) {
+    for (CPU_MS(100)) {
         for (size_t size = 1; size < 100000; size += 97) {
             void *volatile block = malloc(size);
             free(block);
@@ -80,7 +80,7 @@ SCENARIO(generated_code)
     REQUIRE(page != MAP_FAILED);
     memcpy(page, code, sizeof code);
     REQUIRE(mprotect(page, 4096, PROT_READ | PROT_EXEC) == 0);
-    for (double end = thread_cpu_ms() + 200; thread_cpu_ms() < end;)
+    for (CPU_MS(200))
         reinterpret_cast<void (*)(long, long)>(page)(300000, 4096);
 }
 #endif

@@ -53,7 +53,7 @@ SCENARIO(thread_of_the_library)
 
 SCENARIO(in_libc)
 {
-    for (double end = thread_cpu_ms() + 150; thread_cpu_ms() < end;)
+    for (CPU_MS(150))
         for (int i = 0; i < 300; i++)
             snprintf(buffer, sizeof buffer, "%.20g %s", i / 7.0, "text");
 }
@@ -61,14 +61,14 @@ SCENARIO(in_libc)
 SCENARIO(in_vdso)
 {
     struct timespec now;
-    for (double end = thread_cpu_ms() + 150; thread_cpu_ms() < end;)
+    for (CPU_MS(150))
         for (int i = 0; i < 3000; i++)
             clock_gettime(CLOCK_MONOTONIC, &now);
 }
 
 SCENARIO(in_plt)
 {
-    for (double end = thread_cpu_ms() + 150; thread_cpu_ms() < end;)
+    for (CPU_MS(150))
         for (int i = 0; i < 50000; i++)
             library_leaf();
 }
@@ -76,7 +76,7 @@ SCENARIO(in_plt)
 DISTINCT void reads(void)
 {
     int zeros = open("/dev/zero", O_RDONLY);
-    for (double end = thread_cpu_ms() + 250; thread_cpu_ms() < end;)
+    for (CPU_MS(250))
         REQUIRE(read(zeros, buffer, sizeof buffer) == sizeof buffer);
 }
 
@@ -91,7 +91,7 @@ DISTINCT void populates(void)
 {
     const size_t size = 1 << 28;
     double start = thread_cpu_ms();
-    for (double end = thread_cpu_ms() + 200; thread_cpu_ms() < end;) {
+    for (CPU_MS(200)) {
         void *area = mmap(NULL, size, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
         REQUIRE(area != MAP_FAILED && munmap(area, size) == 0);
@@ -107,7 +107,7 @@ SCENARIO(long_system_calls)
 
 SCENARIO(in_the_hook)
 {
-    for (double end = thread_cpu_ms() + 300; thread_cpu_ms() < end;)
+    for (CPU_MS(300))
         call_times(leaf, 50000);
 }
 

@@ -89,21 +89,12 @@ SCENARIO(sleep_then_work)
     busy();
 }
 
-/* Counted work: a loop that watches the clock would overshoot so short a time. */
-static long steps_per_ms;
-
+/* Returns the time really used, since so short a spin overshoots. */
 PART_OF_CALLER double work_for_about(double duration)
 {
     double start = thread_cpu_ms();
-    for (long i = (long)(duration * (double)steps_per_ms); i > 0; i--)
-        __asm__ volatile("");
+    spin_ms(duration);
     return thread_cpu_ms() - start;
-}
-
-DISTINCT void calibrate(void)
-{
-    steps_per_ms = 1000000;
-    steps_per_ms = (long)(10.0 * (double)steps_per_ms / work_for_about(10));
 }
 
 SPINNING_FUNCTION(in_region, 1.5)
@@ -129,10 +120,47 @@ DISTINCT void *brief(void *total)
 SCENARIO(short_threads)
 {
     double total = 0;
-    calibrate();
     while (total < 700)
         join_thread(start_thread(brief, &total));
     printf("%f\n", total / 1000);
+}
+
+DISTINCT void *one_millisecond(void *total)
+{
+    *(double *)total += work_for_about(1);
+    return NULL;
+}
+
+/* Two at a time. Prints the seconds that the threads worked. */
+SCENARIO(thousands_of_threads)
+{
+    double totals[2] = {0, 0};
+    for (int i = 0; i < 1000; i++) {
+        pthread_t first = start_thread(one_millisecond, &totals[0]);
+        join_thread(start_thread(one_millisecond, &totals[1]));
+        join_thread(first);
+    }
+    printf("%f\n", (totals[0] + totals[1]) / 1000);
+}
+
+/* Bursts of 1 to 3 ms between sleeps, so that the core changes hands between ticks. */
+SCENARIO(crowds_the_core)
+{
+    for (unsigned burst = getpid();; burst++) {
+        spin_ms(1 + burst % 3);
+        usleep(1000);
+    }
+}
+
+DISTINCT void wide(void)
+{
+    __asm__ volatile(".rept 8000\n nop\n .endr");
+}
+
+SCENARIO(thinly_spread)
+{
+    for (CPU_MS(150))
+        call_times(wide, 200);
 }
 
 DISTINCT void *work_switched_off(void *argument)

@@ -145,11 +145,18 @@ SCENARIO(polls_for_signals)
     struct signalfd_siginfo details;
     change_mask(SIG_BLOCK, all);
     int descriptor = signalfd(-1, &all, SFD_NONBLOCK);
-    for (double end = thread_cpu_ms() + 100; thread_cpu_ms() < end;) {
+    for (CPU_MS(100)) {
         REQUIRE(sigtimedwait(&all, NULL, &(struct timespec){0}) == -1 && errno == EAGAIN);
         REQUIRE(read(descriptor, &details, sizeof details) == -1 && errno == EAGAIN);
         REQUIRE(sigpending(&pending) == 0 && sigisemptyset(&pending));
     }
+    busy();
+}
+
+/* Brief work between waits may meet no tick, and then its time goes to the next sample. */
+PART_OF_CALLER void busy_after_waits(void)
+{
+    spin_ms(20);
     busy();
 }
 
@@ -174,7 +181,7 @@ SCENARIO(waits_for_signals)
         alarm_after_work();
         REQUIRE(sigsuspend(&none) == -1 && received[SIGALRM] == round);
     }
-    busy();
+    busy_after_waits();
 }
 
 /* The alarm repeats, since one may come before the pause does. */
@@ -188,7 +195,7 @@ SCENARIO(pauses)
         REQUIRE(pause() == -1 && received[SIGALRM] > before);
     }
     REQUIRE(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL) == 0);
-    busy();
+    busy_after_waits();
 }
 
 DISTINCT void *work_then_hang_up(void *descriptor)
@@ -216,7 +223,7 @@ SCENARIO(sleeps_between_work)
         REQUIRE(ppoll(NULL, 0, &moment, NULL) == 0);
         REQUIRE(nanosleep(&moment, NULL) == 0);
     }
-    busy();
+    busy_after_waits();
 }
 
 SCENARIO(own_sigprof)
