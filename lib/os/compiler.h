@@ -12,6 +12,7 @@
 /* Keeps a large frame off the path of callers that may be on a small stack. */
 #define OUT_OF_LINE __attribute__((noinline))
 
+#define FRAME_ADDRESS ((uintptr_t)__builtin_frame_address(0))
 #define RETURN_ADDRESS ((uintptr_t)__builtin_extract_return_addr(__builtin_return_address(0)))
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof *(array))

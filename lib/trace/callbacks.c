@@ -30,7 +30,7 @@ static void deliver(void *delivery)
 {
     struct callback_state *state = &this_thread()->callbacks;
     int saved_errno = errno;
-    state->frame = (uintptr_t)__builtin_frame_address(0);
+    state->frame = FRAME_ADDRESS;
     for (const struct hook *hook = hooks; hook < hooks + hooks_used; hook++) {
         if (!hook_is_added(hook))
             continue;
@@ -44,12 +44,13 @@ static void deliver(void *delivery)
     errno = saved_errno;
 }
 
-bool callbacks_are_running(void)
+bool callbacks_are_running(uintptr_t frame)
 {
     struct callback_state *state = this_thread() ? &this_thread()->callbacks : NULL;
     if (!state || !state->frame)
         return false;
-    if (!stack_was_left(state->frame, (uintptr_t)__builtin_frame_address(0)))
+    /* An event within the callback lies strictly deeper. */
+    if (!stack_was_left(state->frame - 1, frame))
         return true;
     /* A signal handler has jumped out of the callback that it interrupted. */
     state->running = NULL;
@@ -60,7 +61,7 @@ bool callbacks_are_running(void)
 void callbacks_run(enum trace_event event, uintptr_t first, uintptr_t second)
 {
     if (is_hooked(event) && this_thread() && !this_thread()->callbacks.has_ended &&
-        !callbacks_are_running())
+        !callbacks_are_running(FRAME_ADDRESS))
         arch_call_saving_vectors(deliver, &(struct delivery){event, first, second});
 }
 

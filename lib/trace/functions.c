@@ -70,7 +70,7 @@ INTERPOSER void __cyg_profile_func_enter(void *function, void *call_site)
         .function = (uintptr_t)function,
         .call_site = (uintptr_t)call_site,
         .place = RETURN_ADDRESS,
-        .frame = (uintptr_t)__builtin_frame_address(0),
+        .frame = FRAME_ADDRESS,
         .caller = (uintptr_t)call_site,
     };
     if (this_thread())

@@ -131,7 +131,7 @@ EXPORTED int gmon2_remove_hook(const struct gmon2_callbacks *callbacks, void *da
     if (error)
         return error;
     /* Two callbacks that removed each other would wait for ever. */
-    bool may_wait = !callbacks_are_running(), was_added = false;
+    bool may_wait = !callbacks_are_running(FRAME_ADDRESS), was_added = false;
     for (struct hook *hook = hooks; hook < hooks + hooks_used; hook++)
         was_added |= remove_if_same(hook, &copy, data, may_wait);
     if (!may_wait)

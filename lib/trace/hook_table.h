@@ -25,7 +25,7 @@ static inline bool hook_is_added(const struct hook *hook)
     return hook->generation % 2;
 }
 
-/* Whether this thread is within a callback. */
-bool callbacks_are_running(void);
+/* Whether this thread is within a callback, for a caller with this frame. */
+bool callbacks_are_running(uintptr_t frame);
 
 #endif

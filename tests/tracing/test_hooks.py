@@ -16,7 +16,7 @@ BUILDS = {
 @pytest.fixture(scope="module", params=BUILDS)
 def program(request, tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("hooks"))
-    return workspace.build("tracing/hooks.c", "-O2", "-falign-functions=32", "-lm", **BUILDS[request.param])
+    return workspace.build("tracing/hooks.c", "-O2", "-falign-functions=64", "-lm", **BUILDS[request.param])
 
 
 def run(ws, program, scenario, **env):

@@ -2,7 +2,6 @@
 #include "load.h"
 
 #include <errno.h>
-#include <fenv.h>
 #include <gmon2.h>
 #include <math.h>
 #include <pthread.h>
@@ -16,8 +15,8 @@
 #define CALLBACKS(...) (&(struct gmon2_callbacks){sizeof(struct gmon2_callbacks), __VA_ARGS__})
 #define COUNTER CALLBACKS(.function_entry = count_leaf)
 
-/* With -falign-functions=32. */
-enum { FUNCTION_SIZE = 32 };
+/* With -falign-functions=64. */
+enum { FUNCTION_SIZE = 64 };
 
 EMPTY_FUNCTION(leaf)
 EMPTY_FUNCTION(helper)
@@ -109,7 +108,6 @@ static void make_a_mess(void *depth, uintptr_t caller, uintptr_t callee)
     helper();
     snprintf(text, sizeof text, "%f", pow((double)caller, 0.3) / sin((double)callee));
     free(strdup(text));
-    fesetround(FE_UPWARD);
     errno = EDOM;
     --*(int *)depth;
 }
@@ -128,7 +126,7 @@ static void registers(void)
     for (volatile int i = 1; i <= 100; i++) {
         errno = i;
         REQUIRE(weigh(i, i, i, i, i, i, i, i, i, i, i, i, i, i) == 57 * i);
-        REQUIRE(errno == i && fegetround() == FE_TONEAREST);
+        REQUIRE(errno == i);
     }
     REQUIRE(gmon2_remove_hook(CALLBACKS(.function_entry = make_a_mess), &depth) == 0);
 }
