@@ -1,6 +1,6 @@
 /* The hook that -pg code calls. It is an ordinary call, so x0 to x17 are free.
  *
- * A hit is one flag test, one TLS load, one probe and one increment: 25 instructions for gcc's
+ * A hit is one flag test, one TLS load, one probe and one increment: 24 instructions for gcc's
  * code. clang's takes a second probe; conventions.h says why. The stub keeps x30 in its register,
  * so it has nothing to sign. */
 #include "../generic/conventions.h"

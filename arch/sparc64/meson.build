@@ -1,3 +1,3 @@
-arch_sources = files('hooks.S', '../generic/hit.c')
+arch_sources = files('hooks.S')
 
 arch_flags = []

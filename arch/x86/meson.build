@@ -1,4 +1,4 @@
-arch_sources = files('atomics.c', 'hooks.S', 'syscall.S', 'vectors.c', '../generic/hit.c')
+arch_sources = files('atomics.c', 'hooks.S', 'syscall.S', 'vectors.c')
 
 # The stubs save no floating-point or vector register, so the code behind them may use none.
 arch_flags = ['-mgeneral-regs-only', '-fcf-protection=full']

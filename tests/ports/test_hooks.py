@@ -72,3 +72,14 @@ def test_aarch64_runs_with_branch_targets_enforced(ws):
     program = Program(target, ws)
     program.run("threads", env={"QEMU_CPU": "max,pauth-impdef=on"})
     assert program.gprof().calls["leaf"] == 400028
+
+
+@pytest.mark.parametrize("build", [case("i386"), case("armhf")])
+def test_a_count_passes_32_bits(ws, build):
+    (target,) = build
+    assert target.libdir.exists()
+    # Unlike the archive, this object still shows the runtime's inner names.
+    ws.build("ports/carry.c", cc=target.gcc, libs=[target.build / "lib" / "runtime.o"])
+    program = Program(target, ws)
+    program.run()
+    assert program.gmon().calls == 2**32 + 5 + 2
