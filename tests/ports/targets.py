@@ -62,6 +62,11 @@ class Program:
     def run(self, *arguments, **options):
         return self.ws.run(*self.target.emulator, self.ws.dir / "prog", *arguments, **options)
 
+    def spend(self, *arguments, **options):
+        """Runs the program, and returns the CPU seconds that it says each function used."""
+        lines = self.run(*arguments, **options).stdout.splitlines()
+        return {name: float(seconds) for name, seconds in map(str.split, lines)}
+
     def gmon(self, name="gmon.out"):
         return GmonFile(self.ws.dir / name, self.target.pointer, self.target.order)
 
@@ -73,6 +78,10 @@ class Program:
 
 TARGETS = {path.stem: Target(path.stem) for path in sorted((ROOT / "cross").glob("*.ini"))}
 CROSS_TARGETS = [name for name, target in TARGETS.items() if target.is_cross]
+
+
+def about(seconds):
+    return pytest.approx(seconds, abs=0.03 + seconds / 5)
 
 
 def case(name, *words):

@@ -79,7 +79,7 @@ def test_a_count_passes_32_bits(ws, build):
     (target,) = build
     assert target.libdir.exists()
     # Unlike the archive, this object still shows the runtime's inner names.
-    ws.build("ports/carry.c", cc=target.gcc, libs=[target.build / "lib" / "runtime.o"])
+    ws.build("ports/carry.c", cc=target.gcc, libs=[target.build / "lib" / "shareable.o"])
     program = Program(target, ws)
     program.run()
     assert program.gmon().calls == 2**32 + 5 + 2

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from ports.targets import CROSS_TARGETS, TARGETS, case
+from ports.targets import CROSS_TARGETS, TARGETS, about, case
 from support.command import column, report
 
 BUILDS = [
@@ -24,10 +24,10 @@ def threads_are_counted_exactly(program):
 
 
 def time_goes_to_the_function_that_spent_it(program):
-    program.run("spins")
+    spent = program.spend("spins")
     seconds = program.gprof().seconds
-    assert seconds["long_spin"] == pytest.approx(0.2, abs=0.05)
-    assert seconds["short_spin"] == pytest.approx(0.1, abs=0.04)
+    assert seconds["long_spin"] == about(spent["long_spin"])
+    assert seconds["short_spin"] == about(spent["short_spin"])
 
 
 def moncontrol_stops_calls_and_time(program):
@@ -38,10 +38,10 @@ def moncontrol_stops_calls_and_time(program):
 
 
 def a_forked_child_adds_its_own_calls_and_time(program):
-    program.run("forks")
+    spent = program.spend("forks")
     profile = program.gprof()
     assert profile.callers["leaf"] == {"seldom": 7, "often": 100000}
-    assert profile.seconds["short_spin"] == pytest.approx(0.1, abs=0.04)
+    assert profile.seconds["short_spin"] == about(spent["short_spin"])
 
 
 def a_handler_that_interrupts_the_hook_loses_nothing(program):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from ports.targets import TARGETS, case
+from ports.targets import TARGETS, about, case
 from support.command import gmon2
 
 WALKERS = ("aarch64", "i386", "riscv64")
@@ -17,25 +17,25 @@ WALKED = [
 def test_time_in_libc_goes_to_its_caller(ws, build):
     target, flag = build
     program = target.compile(ws, "ports/outside.c", flag)
-    program.run(env={"GMON2_PROFILE": "full.pb.gz"})
+    spent = program.spend(env={"GMON2_PROFILE": "full.pb.gz"})
     stacks = gmon2(ws, "export", "--format", "folded", "full.pb.gz").stdout.splitlines()
     for function in ("fills", "formats"):
         whole = [line for line in stacks if re.match(rf"_start;.*;main;(.*;)?{function}\b", line)]
-        assert sum(int(line.split()[-1]) for line in whole) == pytest.approx(200, abs=50)
+        assert sum(int(line.split()[-1]) for line in whole) / 1000 == about(spent[function])
         # A static libc is part of the executable, and keeps its own time.
         if flag != "-static":
-            assert program.gprof().seconds[function] == pytest.approx(0.2, abs=0.05)
+            assert program.gprof().seconds[function] == about(spent[function])
 
 
 @pytest.mark.parametrize("build", [case(name) for name in TARGETS if name not in (*WALKERS, "musl")])
 def test_without_a_walk_it_goes_to_start(ws, build):
     program = build[0].compile(ws, "ports/outside.c")
-    program.run()
-    assert program.gprof().seconds["_start"] == pytest.approx(0.4, abs=0.08)
+    spent = program.spend()
+    assert program.gprof().seconds["_start"] == about(sum(spent.values()))
 
 
 def test_time_in_musl_is_kept(ws):
     """Whether it can be walked depends on how musl was built."""
     program = TARGETS["musl"].compile(ws, "ports/outside.c")
-    program.run()
-    assert program.gprof().total_seconds == pytest.approx(0.4, abs=0.08)
+    spent = program.spend()
+    assert program.gprof().total_seconds == about(sum(spent.values()))

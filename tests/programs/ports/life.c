@@ -1,5 +1,5 @@
 /* Usage: life SCENARIO. What every target has to get right. */
-#include "load.h"
+#include "spend.h"
 
 #include <gmon2.h>
 #include <pthread.h>
@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { THREADS = 4, CALLS = 100000 };
+enum { THREADS = 4, CALLS = 100000, SPINS = 30000000 };
 
 EMPTY_FUNCTION(leaf)
 
@@ -41,13 +41,13 @@ DISTINCT void threads(void)
 
 DISTINCT void *long_spin(void *unused)
 {
-    spin_ms(200);
+    SPEND_MS(200, SPINS, __asm__ volatile(""));
     return unused;
 }
 
 DISTINCT void short_spin(void)
 {
-    spin_ms(100);
+    SPEND_MS(100, SPINS, __asm__ volatile(""));
 }
 
 DISTINCT void spins(void)

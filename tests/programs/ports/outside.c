@@ -1,5 +1,5 @@
 /* Spends its time in libc, at several depths and behind a signal frame. */
-#include "load.h"
+#include "spend.h"
 
 #include <signal.h>
 #include <string.h>
@@ -10,18 +10,18 @@ DISTINCT void fills(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)info, (void)context;
     void *(*volatile fill)(void *, int, size_t) = memset;
-    for (double end = thread_cpu_ms() + 200; thread_cpu_ms() < end;)
-        for (int i = 0; i < 100; i++)
-            fill(text, i, sizeof text);
+    SPEND_MS(200, 5000, fill(text, i, sizeof text));
+}
+
+PART_OF_CALLER void format_and_parse(long number)
+{
+    snprintf(text, sizeof text, "%ld %.40f %s", number, (double)number / 7, "x");
+    REQUIRE(strtod(strchr(text, ' '), NULL) >= 0);
 }
 
 DISTINCT void formats(void)
 {
-    for (double end = thread_cpu_ms() + 200; thread_cpu_ms() < end;)
-        for (int i = 0; i < 200; i++) {
-            snprintf(text, sizeof text, "%d %.40f %s", i, end / 7, "x");
-            REQUIRE(strtod(strchr(text, ' '), NULL) > 0);
-        }
+    SPEND_MS(200, 5000, format_and_parse(i));
 }
 
 int main(void)
