@@ -83,3 +83,14 @@ def test_a_count_passes_32_bits(ws, build):
     program = Program(target, ws)
     program.run()
     assert program.gmon().calls == 2**32 + 5 + 2
+
+
+@pytest.mark.cross
+def test_an_unreadable_prologue_gives_the_outside_caller_and_no_junk(ws):
+    flags = ["-O2", "-fstack-clash-protection"]
+    program = TARGETS["s390x"].compile(ws, "ports/prologues.c", *flags, compiler="clang")
+    program.run()
+    callers = program.gprof().callers
+    assert callers["huge"] == {"_start": 300}
+    for name in SHAPES:
+        assert callers[name] in ({"first": 100, "second": 200}, {"_start": 300}), name

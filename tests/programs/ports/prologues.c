@@ -17,7 +17,7 @@ DISTINCT void small(void *junk)
     {                                                                                              \
         void *volatile room[(bytes) / sizeof junk];                                                \
         room[0] = junk;                                                                            \
-        sink = room[0];                                                                            \
+        __asm__ volatile("" : : "r"(room) : "memory");                                             \
     }
 
 WITH_FRAME(medium, 600)

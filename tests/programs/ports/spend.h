@@ -8,11 +8,11 @@
  * is preempted between them, and the timer seldom finds it running. */
 #define SPEND_MS(duration, batch, statement)                                                       \
     do {                                                                                           \
-        double began = thread_cpu_ms(), used = 0;                                                  \
-        for (; used < (duration); used = thread_cpu_ms() - began)                                  \
+        double began = thread_cpu_ms();                                                            \
+        while (thread_cpu_ms() - began < (duration))                                               \
             for (long i = 0; i < (batch); i++)                                                     \
                 statement; /* NOLINT(bugprone-macro-parentheses) */                                \
-        printf("%s %f\n", __func__, used / 1000);                                                  \
+        printf("%s %f\n", __func__, (thread_cpu_ms() - began) / 1000);                             \
     } while (0)
 
 #endif
