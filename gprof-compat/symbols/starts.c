@@ -99,7 +99,7 @@ static void sort_by_address(struct starts *starts)
     uint64_t differing = 0;
     for (size_t i = 0; i < starts->count; i++)
         differing |= starts->items[i].address ^ starts->items[0].address;
-    g_autofree struct start *spare = g_new(struct start, starts->count);
+    struct start *spare = g_new(struct start, starts->count);
     for (unsigned shift = 0; shift < 64 && differing >> shift; shift += DIGIT_BITS) {
         struct start *from = starts->items;
         size_t places[BASE + 1] = {0};
@@ -112,6 +112,7 @@ static void sort_by_address(struct starts *starts)
         starts->items = spare;
         spare = from;
     }
+    g_free(spare);
 }
 
 /* Of aliases, "malloc" is a better name than "__libc_malloc". */
