@@ -8,6 +8,7 @@ struct walk {
     struct recorder *recorder;
     struct charge_workspace *workspace;
     uint64_t weight;
+    uintptr_t interrupted;
     bool seeks_caller; /* until a frame of the executable has been charged */
     uintptr_t libraries[MOST_LIBRARIES];
     size_t library_count;
@@ -44,10 +45,13 @@ static void charge_library_once(struct walk *walk, uintptr_t address)
 
 static void seek_caller(struct walk *walk, uintptr_t address)
 {
+    /* A call's last byte may share a bin with the next line's first, and gprof gives that bin to
+     * the next line. No call is shorter than two bytes. */
+    uintptr_t charged = address == walk->interrupted ? address : address - 1;
     if (!in_executable(address)) {
-        charge_library_once(walk, address);
+        charge_library_once(walk, charged);
     } else if (!unwind_in_executable_plt(address)) {
-        charge(walk, address);
+        charge(walk, charged);
         walk->seeks_caller = false;
     }
 }
@@ -73,12 +77,13 @@ static void record_sample(struct recorder *recorder, struct charge_workspace *wo
         .recorder = recorder,
         .workspace = workspace,
         .weight = weight,
+        .interrupted = arch_signal_pc(signal_context),
         .seeks_caller = settings.outside == OUTSIDE_CALLER,
         .frames = wants_full_profile() ? workspace->frames : NULL,
     };
     workspace->charged_count = 0;
     if (!walk.seeks_caller)
-        charge(&walk, arch_signal_pc(signal_context));
+        charge(&walk, walk.interrupted);
     enum unwind_end end =
         unwind_from_signal(&workspace->unwinder, signal_context, visit_frame, &walk);
     if (walk.seeks_caller)
