@@ -12,6 +12,7 @@ static bool take_sample(const siginfo_t *info, const void *context)
     struct thread *thread = this_thread();
     if (!weigh_signal(thread ? &thread->sampler : NULL, info, context))
         return false;
+    carrier_took_sample = true;
     if (settings.dump_every)
         periodic_dump_if_due();
     return true;

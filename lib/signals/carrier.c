@@ -1,13 +1,13 @@
 #include "carrier.h"
 
 #include "held.h"
-#include "os/compiler.h"
 #include "os/process.h"
 
 #include <poll.h>
 #include <unistd.h>
 
 int carrier_signal;
+THREAD_LOCAL volatile bool carrier_took_sample;
 
 /* siglongjmp, setcontext and a handler's return change the real mask unseen. So the bit counts as
  * set only while all signals that were blocked along with it still are. */
@@ -100,17 +100,28 @@ int carrier_change_mask(int how, const sigset_t *set, sigset_t *old_set)
     return 0;
 }
 
+/* Like sigsuspend, ppoll is a cancellation point; and a static program still has libc's. */
+static int suspend(const sigset_t *mask)
+{
+    carrier_took_sample = false;
+    int result = ppoll(NULL, 0, NULL, mask);
+    /* A sample that is due when the wait ends goes first, and its return puts the old mask back
+     * before the signal that ended the wait has been handled. */
+    if (carrier_took_sample && (signals_pending() & ~signal_set_of(mask)))
+        ppoll(NULL, 0, &(struct timespec){0, 0}, mask);
+    return result;
+}
+
 int carrier_suspend(const sigset_t *mask, bool program_handles_it)
 {
-    /* Like sigsuspend, ppoll is a cancellation point; and a static program still has libc's. */
     if (!program_handles_it || (signal_set_of(mask) & carrier_bit()) || !carrier_reveal())
-        return ppoll(NULL, 0, NULL, mask);
+        return suspend(mask);
 
     struct belief outside_wait = belief;
     belief.blocked = false;
     recipient_set_blocking(false);
     held_signals_deliver(carrier_signal);
-    int result = ppoll(NULL, 0, NULL, mask);
+    int result = suspend(mask);
     belief = outside_wait;
     carrier_conceal(true);
     return result;

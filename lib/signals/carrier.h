@@ -3,10 +3,14 @@
 #ifndef GMON2_CARRIER_H
 #define GMON2_CARRIER_H
 
+#include "os/compiler.h"
 #include "os/signal_set.h"
 
 /* 0 if no signal is shared. */
 extern int carrier_signal;
+
+/* Set by the handler. */
+extern THREAD_LOCAL volatile bool carrier_took_sample;
 
 static inline signal_set carrier_bit(void)
 {

@@ -84,6 +84,12 @@ def test_abort_on_a_nearly_full_signal_stack(ws):
     assert ws.gprof().calls["leaf"] == 1000
 
 
+def test_sigsuspend_returns_only_after_the_handler(ws):
+    ws.build(PROGRAM)
+    ws.run("./prog", "suspends_with_signal_pending")
+    assert ws.gprof().calls["count_alarm"] == 60000
+
+
 def test_worker_of_a_containers_first_process(ws):
     container = ["unshare", "--map-root-user", "--pid", "--fork"]
     if ws.run(*container, "true", status=None).returncode != 0:

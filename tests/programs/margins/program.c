@@ -1,6 +1,7 @@
 #include "load.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
 #include <sys/gmon.h>
 #include <sys/mman.h>
@@ -90,6 +91,27 @@ SCENARIO(aborts_on_small_signal_stack)
     struct sigaction action = {.sa_handler = abort_with_little_room, .sa_flags = SA_ONSTACK};
     REQUIRE(sigaction(SIGUSR1, &action, NULL) == 0);
     raise(SIGUSR1);
+}
+
+static volatile sig_atomic_t alarms;
+
+static void count_alarm(int number)
+{
+    alarms += number == SIGALRM;
+}
+
+/* Much of its time is within sigsuspend, so many ticks fall there. */
+SCENARIO(suspends_with_signal_pending)
+{
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    signal(SIGALRM, count_alarm);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    for (int round = 1; round <= 60000; round++) {
+        kill(getpid(), SIGALRM);
+        REQUIRE(sigsuspend(&none) == -1 && errno == EINTR && alarms == round);
+    }
 }
 
 SCENARIO(worker_of_first_process_is_stopped)
