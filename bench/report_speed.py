@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 from .harness import runtimes, workloads
-from .harness.paths import COMMAND
+from .harness.paths import COMMAND, GPROF
 from .harness.process import Command
 from .harness.report import Figure, at_least
 from .harness.session import Session
@@ -38,7 +38,7 @@ def _against_gprof(bench: Session) -> list[Figure]:
     command = workloads.JSON_O0.profiled(1)
     folder = _record(bench, "json", command)
     reports = _reports(command[0], folder)
-    cpu = _cpu(bench, {"gprof": ["gprof", "-b", command[0], folder / "gmon.out"], **reports}, 5)
+    cpu = _cpu(bench, {"gprof": [GPROF, "-b", command[0], folder / "gmon.out"], **reports}, 5)
     figures = [Figure("gprof, ms", cpu["gprof"] * 1e3, digits=0)]
     for kind in reports:
         figures += [

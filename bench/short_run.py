@@ -8,6 +8,7 @@ import functools
 import re
 
 from .harness import build, runtimes
+from .harness.paths import GPROF
 from .harness.process import output_of
 from .harness.report import Figure, within
 from .harness.session import Session
@@ -18,7 +19,7 @@ SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
 
 def _shares(bench: Session, env: runtimes.Environment) -> dict[str, float]:
     program = build.program("shares")
-    flat = output_of("gprof", "-b", "-p", program, cwd=bench.run([program], env).folder)
+    flat = output_of(GPROF, "-b", "-p", program, cwd=bench.run([program], env).folder)
     rows = re.findall(r"^ *([\d.]+) .* (\w+)$", flat, re.MULTILINE)
     return {function: float(percent) for percent, function in rows}
 

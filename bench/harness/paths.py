@@ -10,3 +10,4 @@ PREFIX = BUILD / "prefix"
 LIBRARY = PREFIX / "lib" / "libgmon2.so"
 COMMAND = PREFIX / "bin" / "gmon2"
 CACHE = Path(os.environ.get("GMON2_BENCH_CACHE") or ROOT / "build" / "bench-cache").resolve()
+GPROF = os.environ.get("GPROF") or "gprof"

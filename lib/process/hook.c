@@ -6,8 +6,6 @@
 
 #include <stdatomic.h>
 
-enum { CALLS_BETWEEN_RETRIES = 1000 };
-
 THREAD_LOCAL struct missed_arc last_missed_arc;
 static THREAD_LOCAL unsigned failed_adoptions;
 

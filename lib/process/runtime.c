@@ -9,8 +9,8 @@
 #include "os/process.h"
 #include "signals/actions.h"
 #include "thread.h"
-#include "trace/functions.h"
 #include "trace/fuzzer.h"
+#include "trace/next_tracer.h"
 #include "write/gmon_module.h"
 #include "write/names.h"
 #include "write/run.h"
@@ -27,7 +27,7 @@ static void prepare(void)
 {
     loader_prepare();
     libc_prepare();
-    functions_prepare();
+    next_tracer_prepare();
     if (!runtime_is_bound()) {
         runtime_state = RUNTIME_ASIDE;
         return;

@@ -68,6 +68,7 @@ static signal_set attach(struct thread *thread, enum thread_age age, signal_set 
 {
     pid_t thread_id = kernel_thread_id();
     recorder_attach(&thread->recorder, thread_id);
+    callbacks_attach(&thread->trace.callbacks);
     refresh_thread_name(&thread->recorder);
     signal_stack_offer(pool_signal_stack_of(thread));
     /* Either this sees the start, or threads_start_sampling sees the ID. */

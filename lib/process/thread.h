@@ -5,8 +5,7 @@
 #include "sample/weigh.h"
 #include "signals/carrier.h"
 #include "signals/held.h"
-#include "trace/callbacks.h"
-#include "trace/shadow_stack.h"
+#include "trace/thread_trace.h"
 
 #include <pthread.h>
 
@@ -17,8 +16,7 @@ struct thread {
     void *(*routine)(void *);
     void *argument;
     unsigned destructor_rounds;
-    struct callback_state callbacks;
-    struct shadow_stack shadow_stack;
+    struct thread_trace trace;
     struct sampler sampler;
 };
 

@@ -35,10 +35,7 @@ static struct thread *recycled(struct thread *thread)
     thread->recipient.thread_id = 0;
     thread->sampler.start_routine = 0;
     thread->destructor_rounds = 0;
-    thread->callbacks.running = NULL;
-    thread->callbacks.frame = 0;
-    thread->callbacks.has_ended = false;
-    shadow_stack_empty(&thread->shadow_stack);
+    thread_trace_reset(&thread->trace);
     return thread;
 }
 

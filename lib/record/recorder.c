@@ -3,8 +3,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { CALLS_BETWEEN_RETRIES = 1000 };
-
 _Atomic bool recording;
 THREAD_LOCAL const struct pair_index *this_thread_arcs = &empty_pair_index;
 THREAD_LOCAL const struct pair_index *this_thread_blocks = &empty_pair_index;

@@ -6,6 +6,9 @@
 #include "ledger.h"
 #include "os/lock.h"
 
+/* Once memory has run out, it is asked for again only this often. */
+enum { CALLS_BETWEEN_RETRIES = 1000 };
+
 enum cpu_use { CPU_OWN_CODE, CPU_LIBRARIES, CPU_KERNEL, CPU_PROFILER, CPU_OFF, CPU_USE_COUNT };
 
 struct recorder {

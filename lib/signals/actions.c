@@ -18,7 +18,8 @@ static signal_set caught; /* those that have had our handler */
  * change actions unseen. */
 static struct sigaction believed[HIGHEST_SIGNAL + 1];
 
-#define FAULTS                                                                                     \
+/* The kernel forces these on a thread for an instruction that it ran. */
+#define FORCED_SIGNALS                                                                             \
     (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) |          \
      SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS))
 
@@ -27,8 +28,8 @@ bool signal_is_deadly(int number)
     const signal_set harmless = SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) |
                                 SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(SIGTSTP) |
                                 SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU);
-    /* Only a fault kills the first process of a container. */
-    return SIGNAL_BIT(number) & (owner_process == 1 ? FAULTS : ~harmless);
+    /* Only a forced signal kills the first process of a container. */
+    return SIGNAL_BIT(number) & (owner_process == 1 ? FORCED_SIGNALS : ~harmless);
 }
 
 static bool needs_own_handler(int number, const struct sigaction *action)

@@ -16,6 +16,7 @@ void deliver_to_handler(const struct sigaction *action, int number, siginfo_t *i
     signals_block_all();
 }
 
+/* Unlike a trap, it leaves the instruction to be run again. */
 static bool is_fault(int number, const siginfo_t *info)
 {
     return info->si_code > 0 &&

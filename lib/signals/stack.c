@@ -53,13 +53,6 @@ int signal_stack_change(const stack_t *stack, stack_t *old_stack)
     return error;
 }
 
-bool signal_stack_interrupts(uintptr_t address)
-{
-    stack_t stack = {0};
-    KERNEL_CALL(SYS_sigaltstack, NULL, &stack);
-    return (stack.ss_flags & SS_ONSTACK) && address - (uintptr_t)stack.ss_sp >= stack.ss_size;
-}
-
 bool signal_stack_in_use_is_tight(void)
 {
     stack_t stack = {0};

@@ -5,7 +5,6 @@
 
 #include <signal.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 /* Generous, since a program's SA_ONSTACK handlers land on it too. Untouched pages cost nothing. */
 enum { SIGNAL_STACK_SIZE = 256 << 10 };
@@ -15,15 +14,6 @@ void signal_stack_offer(void *memory);
 
 /* sigaltstack as the program sees it. Returns 0 or a negative errno. */
 int signal_stack_change(const stack_t *stack, stack_t *old_stack);
-
-/* Whether the thread is on its signal stack, and the address is not. */
-bool signal_stack_interrupts(uintptr_t address);
-
-/* Whether a frame of this thread is gone, now that the stack pointer is at `current`. */
-static inline bool stack_was_left(uintptr_t frame, uintptr_t current)
-{
-    return frame < current && !signal_stack_interrupts(frame);
-}
 
 bool signal_stack_in_use_is_tight(void);
 

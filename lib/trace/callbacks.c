@@ -1,14 +1,34 @@
 #include "callbacks.h"
 
+#include "frames.h"
 #include "hook_table.h"
 #include "probes.h"
-#include "process/thread.h"
-#include "signals/stack.h"
+#include "record/recorder.h"
 
 struct delivery {
     enum trace_event event;
     uintptr_t first, second;
 };
+
+static THREAD_LOCAL struct callback_state *own_state;
+
+static void leave_callbacks(struct callback_state *state)
+{
+    atomic_store_explicit(&state->running, NULL, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    state->frame = 0;
+}
+
+void callback_state_reset(struct callback_state *state)
+{
+    leave_callbacks(state);
+    state->has_ended = false;
+}
+
+void callbacks_attach(struct callback_state *state)
+{
+    own_state = state;
+}
 
 static void call(const struct hook *hook, const struct delivery *delivery)
 {
@@ -28,7 +48,7 @@ static void call(const struct hook *hook, const struct delivery *delivery)
 
 static void deliver(void *delivery)
 {
-    struct callback_state *state = &this_thread()->callbacks;
+    struct callback_state *state = own_state;
     int saved_errno = errno;
     state->frame = FRAME_ADDRESS;
     for (const struct hook *hook = hooks; hook < hooks + hooks_used; hook++) {
@@ -38,29 +58,26 @@ static void deliver(void *delivery)
         if (hook_is_added(hook))
             call(hook, delivery);
     }
-    atomic_store_explicit(&state->running, NULL, memory_order_release);
-    atomic_signal_fence(memory_order_seq_cst);
-    state->frame = 0;
+    leave_callbacks(state);
     errno = saved_errno;
 }
 
 bool callbacks_are_running(uintptr_t frame)
 {
-    struct callback_state *state = this_thread() ? &this_thread()->callbacks : NULL;
+    struct callback_state *state = own_state;
     if (!state || !state->frame)
         return false;
     /* An event within the callback lies strictly deeper. */
-    if (!stack_was_left(state->frame - 1, frame))
+    if (!frame_was_left(state->frame - 1, frame))
         return true;
     /* A signal handler has jumped out of the callback that it interrupted. */
-    state->running = NULL;
-    state->frame = 0;
+    leave_callbacks(state);
     return false;
 }
 
 void callbacks_run(enum trace_event event, uintptr_t first, uintptr_t second)
 {
-    if (is_hooked(event) && this_thread() && !this_thread()->callbacks.has_ended &&
+    if (is_hooked(event) && own_state && !own_state->has_ended &&
         !callbacks_are_running(FRAME_ADDRESS))
         arch_call_saving_vectors(deliver, &(struct delivery){event, first, second});
 }
@@ -73,10 +90,9 @@ void trace_thread_start(void)
 
 void trace_thread_end(void)
 {
-    struct callback_state *state = &this_thread()->callbacks;
+    struct callback_state *state = own_state;
     /* It may have been cancelled within a callback. */
-    state->running = NULL;
-    state->frame = 0;
+    leave_callbacks(state);
     callbacks_run(TRACE_THREAD_END, 0, 0);
     state->has_ended = true;
     PROBE(thread_end, this_recorder->thread_id);

@@ -23,6 +23,11 @@ struct callback_state {
     bool has_ended;
 };
 
+void callback_state_reset(struct callback_state *state);
+
+/* Until then this thread runs no callbacks. */
+void callbacks_attach(struct callback_state *state);
+
 /* A bit for each event that has a callback. */
 extern _Atomic unsigned hooked_events;
 

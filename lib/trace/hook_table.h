@@ -25,6 +25,9 @@ static inline bool hook_is_added(const struct hook *hook)
     return hook->generation % 2;
 }
 
+/* Makes the events that the added hooks want reach them. */
+void hooks_publish(void);
+
 /* Whether this thread is within a callback, for a caller with this frame. */
 bool callbacks_are_running(uintptr_t frame);
 

@@ -2,8 +2,8 @@
  * dead. A call site is always true. It gives way only to an inlined function that made the call. */
 #include "shadow_stack.h"
 
+#include "frames.h"
 #include "os/kernel.h"
-#include "signals/stack.h"
 
 #include <stdatomic.h>
 
@@ -82,14 +82,14 @@ void shadow_stack_enter(struct shadow_stack *stack, struct shadow_entry *entry)
 {
     const struct shadow_entry *top;
     while ((top = top_of(stack)) && top->call_site != entry->call_site &&
-           stack_was_left(top->frame, entry->frame))
+           frame_was_left(top->frame, entry->frame))
         stack->top--;
 
     entry->is_inlined = is_inlined_in_top(stack, entry);
     if (entry->is_inlined)
         drop_earlier_entry_of(stack, entry);
     else
-        while ((top = top_of(stack)) && stack_was_left(top->frame - 1, entry->frame))
+        while ((top = top_of(stack)) && frame_was_left(top->frame - 1, entry->frame))
             stack->top--;
 
     top = top_of(stack);

@@ -20,7 +20,7 @@ struct contribution {
     struct sink content; /* has an error if there was no memory to keep it */
 };
 
-struct job {
+struct gmon_job {
     struct replacement file;
     const struct snapshot *snapshot;
     const struct module *module;
@@ -36,7 +36,7 @@ static struct contribution *contributions;
 /* This process's own part as a whole gmon file. Kept between writes to save page faults. */
 static struct sink draft;
 
-static struct gmon_encoder *begin_encoder(const struct job *job, struct sink *out)
+static struct gmon_encoder *begin_encoder(const struct gmon_job *job, struct sink *out)
 {
     static struct gmon_encoder encoder;
     encoder = (struct gmon_encoder){.out = out, .format = gmon_format_of(job->module)};
@@ -44,7 +44,7 @@ static struct gmon_encoder *begin_encoder(const struct job *job, struct sink *ou
     return &encoder;
 }
 
-static void encode_own_part(struct job *job, struct sink *out)
+static void encode_own_part(struct gmon_job *job, struct sink *out)
 {
     struct gmon_encoder *encoder = begin_encoder(job, out);
     /* Random rounding keeps the sum over many short processes right. */
@@ -54,7 +54,7 @@ static void encode_own_part(struct job *job, struct sink *out)
     job->clipped |= encoder->clipped;
 }
 
-static void make_draft(struct job *job)
+static void make_draft(struct gmon_job *job)
 {
     if (job->has_draft)
         return;
@@ -63,11 +63,10 @@ static void make_draft(struct job *job)
     job->has_draft = true;
 }
 
-static void add_to_old(struct job *job, struct sink *out, const struct sink *old)
+static void add_to_old(struct gmon_job *job, struct sink *out, const struct sink *old)
 {
-    static const struct sink nothing;
     bool holds_earlier = job->earlier && job->earlier->lineage == job->lineage;
-    const struct sink *earlier = holds_earlier ? &job->earlier->content : &nothing;
+    const struct sink *earlier = holds_earlier ? &job->earlier->content : &empty_sink;
     make_draft(job);
     if (draft.error || earlier->error) {
         sink_fail(out, -ENOMEM);
@@ -88,7 +87,7 @@ static void add_to_old(struct job *job, struct sink *out, const struct sink *old
 
 static void produce(struct replacement *file, struct sink *out, const struct sink *old)
 {
-    struct job *job = (struct job *)file;
+    struct gmon_job *job = (struct gmon_job *)file;
     struct gmon_header header;
     if (gmon_read_header(old, &header) && header.run == job->run) {
         job->lineage = header.lineage;
@@ -136,7 +135,7 @@ static struct contribution *add_contribution(uint64_t place)
 int gmon_file_write(struct replacement *file, enum gmon_file_use use,
                     const struct snapshot *snapshot, const struct module *module)
 {
-    struct job job = {
+    struct gmon_job job = {
         .file = *file,
         .snapshot = snapshot,
         .module = module,

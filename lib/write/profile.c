@@ -14,7 +14,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-struct job {
+struct profile_job {
     struct replacement file;
     const struct snapshot *snapshot;
     const struct module *module;
@@ -24,7 +24,7 @@ struct job {
     int first_error;
 };
 
-typedef int file_writer(struct job *job);
+typedef int file_writer(struct profile_job *job);
 
 /* Periodic dumps would repeat themselves without end. */
 static bool is_news(const char *path, int error)
@@ -39,7 +39,7 @@ static bool is_news(const char *path, int error)
     return true;
 }
 
-static int try_path(struct job *job, file_writer *write, const struct text *path)
+static int try_path(struct profile_job *job, file_writer *write, const struct text *path)
 {
     job->file.path = path->chars;
     int error = path->overflowed ? -ENAMETOOLONG : write(job);
@@ -48,21 +48,21 @@ static int try_path(struct job *job, file_writer *write, const struct text *path
     return error;
 }
 
-static void report_failure(const struct job *job, const char *path, int error)
+static void report_failure(const struct profile_job *job, const char *path, int error)
 {
     if (!job->is_silent && is_news(path, error))
         SAY("cannot write ", path, ": ",
             error == -ELOOP ? "it is a symbolic link, which is never followed" : error_text(error));
 }
 
-static void note_error(struct job *job, int error)
+static void note_error(struct profile_job *job, int error)
 {
     if (!job->first_error)
         job->first_error = error;
 }
 
 /* Returns whether the file was written. `path` then says where. */
-static bool write_somewhere(struct job *job, file_writer *write, struct text *path)
+static bool write_somewhere(struct profile_job *job, file_writer *write, struct text *path)
 {
     static char wanted_buffer[PATH_MAX];
     job->file.is_private = false;
@@ -88,12 +88,12 @@ static bool write_somewhere(struct job *job, file_writer *write, struct text *pa
     return false;
 }
 
-static int write_gmon_file(struct job *job)
+static int write_gmon_file(struct profile_job *job)
 {
     return gmon_file_write(&job->file, job->use, job->snapshot, job->module);
 }
 
-static void write_gmon_files(struct job *job, struct text *path)
+static void write_gmon_files(struct profile_job *job, struct text *path)
 {
     static char buffer[PATH_MAX];
     job->module = &executable_module;
@@ -114,12 +114,12 @@ static void write_gmon_files(struct job *job, struct text *path)
 
 static void produce_full_profile(struct replacement *file, struct sink *out, const struct sink *old)
 {
-    const struct job *job = (const struct job *)file;
+    const struct profile_job *job = (const struct profile_job *)file;
     (void)old;
     pprof_write(out, job->snapshot, job->gmon_path);
 }
 
-static int write_full_profile(struct job *job)
+static int write_full_profile(struct profile_job *job)
 {
     job->file.produce = produce_full_profile;
     return replace_file(&job->file);
@@ -146,7 +146,7 @@ static char gmon_path_buffer[PATH_MAX];
 int profile_write(const struct snapshot *snapshot, unsigned flags)
 {
     static char buffer[PATH_MAX];
-    struct job job = {
+    struct profile_job job = {
         .snapshot = snapshot,
         .use = flags & WRITE_IS_LAST ? GMON_FILE_OF_RUN_LAST : GMON_FILE_OF_RUN,
         .is_verbose = settings.verbose && (flags & WRITE_WITH_SUMMARY),
@@ -175,7 +175,7 @@ int profile_write_to(const struct snapshot *snapshot, const char *path)
 {
     struct text gmon_path = TEXT_IN(gmon_path_buffer);
     name_gmon_file(&gmon_path);
-    struct job job = {
+    struct profile_job job = {
         .snapshot = snapshot,
         .use = strcmp(path, gmon_path.chars) == 0 ? GMON_FILE_OF_RUN : GMON_FILE_OWN,
         .is_silent = true,

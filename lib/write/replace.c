@@ -15,8 +15,6 @@ enum { TRY_AGAIN = 1 };
 /* For a holder of the file's lock that makes no progress, such as a stopped process. */
 enum { LOCK_PATIENCE_MS = 30000 };
 
-static const struct sink nothing;
-
 static int produce_into(struct replacement *replacement, int descriptor, const struct sink *old)
 {
     struct sink out = sink_to_file(descriptor);
@@ -34,7 +32,7 @@ static int write_stream(struct replacement *replacement, const struct file_statu
     if (descriptor < 0)
         return descriptor;
     replacement->is_stream = true;
-    int error = produce_into(replacement, descriptor, &nothing);
+    int error = produce_into(replacement, descriptor, &empty_sink);
     file_close(descriptor);
     return error;
 }
@@ -159,7 +157,7 @@ static int try_to_replace(struct replacement *replacement)
     struct file_status status;
     int error = file_status_at(replacement->path, &status);
     if (error)
-        return error == -ENOENT ? write_beside_and_rename(replacement, NULL, &nothing) : error;
+        return error == -ENOENT ? write_beside_and_rename(replacement, NULL, &empty_sink) : error;
     if (S_ISLNK(status.mode))
         return -ELOOP;
     if (!S_ISREG(status.mode))

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+const struct sink empty_sink;
+
 enum { BUFFER_SIZE = 64 << 10 };
 
 static bool make_room(struct sink *sink)

@@ -18,6 +18,9 @@ struct sink {
     };
 };
 
+/* A memory sink that holds nothing. */
+extern const struct sink empty_sink;
+
 void sink_put_slowly(struct sink *sink, const void *bytes, size_t size);
 
 static inline void sink_put(struct sink *sink, const void *bytes, size_t size)

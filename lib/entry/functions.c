@@ -1,31 +1,10 @@
-#include "functions.h"
-
+/* Calls that arrive by an ordinary C call: from -finstrument-functions, or gmon2_count_call. */
 #include "gmon2.h"
-#include "os/libc.h"
-#include "os/loader.h"
 #include "os/message.h"
 #include "process/hook.h"
 #include "process/runtime.h"
 #include "process/thread.h"
-
-typedef void function_reporter(void *function, void *call_site);
-
-/* Those of a library that comes after this one, as under LD_PRELOAD. */
-static function_reporter *programs_enter, *programs_exit;
-
-/* glibc has a pair that does nothing. */
-static function_reporter *next_outside_libc(const char *name)
-{
-    void *next = libc_next_by_name(name);
-    return next && library_base_at((uintptr_t)next) != library_base_at(libc_address()) ? next
-                                                                                       : NULL;
-}
-
-void functions_prepare(void)
-{
-    programs_enter = next_outside_libc("__cyg_profile_func_enter");
-    programs_exit = programs_enter ? next_outside_libc("__cyg_profile_func_exit") : NULL;
-}
+#include "trace/next_tracer.h"
 
 /* The table holds return addresses, so it gets one that lies past the function's start. */
 static void count_call(uintptr_t caller, uintptr_t function)
@@ -59,8 +38,8 @@ static void warn_if_counted_twice(const struct shadow_entry *entry)
 
 INTERPOSER void __cyg_profile_func_enter(void *function, void *call_site)
 {
-    if (programs_enter)
-        programs_enter(function, call_site);
+    if (next_tracer_enter)
+        next_tracer_enter(function, call_site);
     /* Before TLS: a static program runs its IFUNC resolvers without any. */
     if (!runtime_is_present())
         return;
@@ -74,7 +53,7 @@ INTERPOSER void __cyg_profile_func_enter(void *function, void *call_site)
         .caller = (uintptr_t)call_site,
     };
     if (this_thread())
-        shadow_stack_enter(&this_thread()->shadow_stack, &entry);
+        shadow_stack_enter(&this_thread()->trace.shadow_stack, &entry);
     if (!recording)
         return;
     warn_if_counted_twice(&entry);
@@ -84,11 +63,11 @@ INTERPOSER void __cyg_profile_func_enter(void *function, void *call_site)
 INTERPOSER void __cyg_profile_func_exit(void *function, void *call_site)
 {
     if (runtime_is_present() && this_thread()) {
-        uintptr_t caller = shadow_stack_leave(&this_thread()->shadow_stack, (uintptr_t)function,
-                                              (uintptr_t)call_site);
+        uintptr_t caller = shadow_stack_leave(&this_thread()->trace.shadow_stack,
+                                              (uintptr_t)function, (uintptr_t)call_site);
         if (is_hooked(TRACE_FUNCTION_EXIT) && recording && !this_thread_paused)
             callbacks_run(TRACE_FUNCTION_EXIT, caller, (uintptr_t)function);
     }
-    if (programs_exit)
-        programs_exit(function, call_site);
+    if (next_tracer_exit)
+        next_tracer_exit(function, call_site);
 }

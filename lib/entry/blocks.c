@@ -1,8 +1,8 @@
 /* What -fsanitize-coverage=trace-pc calls at the start of each basic block. */
-#include "callbacks.h"
-#include "fuzzer.h"
 #include "process/hook.h"
 #include "record/recorder.h"
+#include "trace/callbacks.h"
+#include "trace/fuzzer.h"
 
 static OUT_OF_LINE void count_slowly(uintptr_t address)
 {

@@ -1,0 +1,46 @@
+#include "unload.h"
+
+#include "os/compiler.h"
+#include "os/process.h"
+#include "runtime.h"
+#include "snapshot/archive.h"
+#include "unwind/unwind.h"
+
+static THREAD_LOCAL int closing;
+
+void unload_begin(void)
+{
+    closing++;
+}
+
+/* The loader's lock is held, so no other library can have come to its address yet; once dlclose has
+ * returned, one can. */
+void unload_note_finalized(uintptr_t library)
+{
+    if (!closing || runtime_state != RUNTIME_RUNNING || !in_owner_process())
+        return;
+    lock_take(&runtime_lock);
+    const struct module_place *place = module_begin_unload(library, kernel_thread_id());
+    if (place)
+        archive_library(place);
+    lock_release(&runtime_lock);
+    unwind_forget_code();
+}
+
+/* Destructors with a priority run later still. */
+static void archive_last_calls(void)
+{
+    struct module_place place;
+    lock_take(&runtime_lock);
+    while (module_end_unload(kernel_thread_id(), &place))
+        archive_library(&place);
+    lock_release(&runtime_lock);
+}
+
+void unload_end(void)
+{
+    if (!--closing && runtime_is_present()) {
+        unwind_forget_code();
+        archive_last_calls();
+    }
+}

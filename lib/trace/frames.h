@@ -1,0 +1,17 @@
+/* Tells which of this thread's stack frames a jump has left. */
+#ifndef GMON2_FRAMES_H
+#define GMON2_FRAMES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether the thread is on its signal stack, and the frame is not. */
+bool frame_is_interrupted(uintptr_t frame);
+
+/* Whether a frame is gone, now that the stack pointer is at `current`. */
+static inline bool frame_was_left(uintptr_t frame, uintptr_t current)
+{
+    return frame < current && !frame_is_interrupted(frame);
+}
+
+#endif
