@@ -79,19 +79,34 @@ static void sort_and_merge(GArray *items, enum merging merging)
     g_array_set_size(items, kept);
 }
 
-static uint64_t end_of(const struct function *function)
+static int compare_starts(const void *first, const void *second)
 {
-    const GArray *functions = binary_functions(function->binary);
+    const struct function *a = first, *b = second;
+    return ORDER(a->start, b->start);
+}
+
+/* Its place among binary_functions, which are copies. */
+static guint index_of(GArray *functions, const struct function *function)
+{
+    guint index = 0;
+    g_array_binary_search(functions, function, compare_starts, &index);
+    return index;
+}
+
+static uint64_t end_of(GArray *functions, const struct function *function)
+{
     const asection *section = code_section_at(function->binary->file, function->start);
-    bool is_last = function == &g_array_index(functions, struct function, functions->len - 1);
-    return MIN(is_last ? UINT64_MAX : function[1].start, section->vma + section->size);
+    uint64_t end = section->vma + section->size;
+    guint next = index_of(functions, function) + 1;
+    return next < functions->len ? MIN(g_array_index(functions, struct function, next).start, end)
+                                 : end;
 }
 
 /* A function that has blocks. */
 struct body {
     const struct function *function;
     const struct block *first, *last;
-    uint64_t calls;
+    uint64_t end, calls;
 };
 
 /* A stretch counts for the block that it starts in: code that has no line of its own, such as a
@@ -101,7 +116,7 @@ static void add_lines(GArray *items, const struct body *body)
     g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct covered));
     struct binary *binary = body->function->binary;
     const struct block *block = body->first;
-    uint64_t end = end_of(body->function);
+    uint64_t end = body->end;
     for (uint64_t address = body->function->start; address < end;) {
         struct stretch stretch = whole_stretch_at(binary, address, end);
         address = stretch.end;
@@ -128,20 +143,16 @@ static void add_function(GArray *items, const struct body *body)
         g_array_append_val(items, item);
 }
 
-static size_t index_of(const struct function *function)
-{
-    return function - (const struct function *)binary_functions(function->binary)->data;
-}
-
 /* By index_of. */
-static uint64_t *counted_calls(const struct profile *profile, struct binary *binary)
+static uint64_t *counted_calls(const struct profile *profile, struct binary *binary,
+                               GArray *functions)
 {
-    uint64_t *calls = g_new0(uint64_t, binary_functions(binary)->len);
+    uint64_t *calls = g_new0(uint64_t, functions->len);
     TALLY_EACH(call, &profile->calls) {
         const struct function *callee =
             binary_function_at(binary, call->frames[CALLEE]->key.address + 1);
         if (callee)
-            calls[index_of(callee)] += tally_amount(&profile->calls, call);
+            calls[index_of(functions, callee)] += tally_amount(&profile->calls, call);
     }
     return calls;
 }
@@ -158,7 +169,8 @@ static uint64_t estimated_calls(const struct body *body)
 GArray *measure_coverage(const struct profile *profile, struct binary *binary)
 {
     g_autoptr(GArray) blocks = find_blocks(profile, binary);
-    uint64_t *calls = counted_calls(profile, binary);
+    g_autoptr(GArray) functions = binary_functions(binary);
+    uint64_t *calls = counted_calls(profile, binary, functions);
     const struct block *all = (const struct block *)blocks->data, *end = all + blocks->len;
     GArray *items = g_array_new(FALSE, FALSE, sizeof(struct covered));
     for (const struct block *next = all; next < end;) {
@@ -168,7 +180,8 @@ GArray *measure_coverage(const struct profile *profile, struct binary *binary)
             body.last = next++;
         if (!body.function)
             continue;
-        body.calls = calls[index_of(body.function)];
+        body.end = end_of(functions, body.function);
+        body.calls = calls[index_of(functions, body.function)];
         if (!body.calls)
             body.calls = estimated_calls(&body);
         add_function(items, &body);
