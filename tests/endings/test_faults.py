@@ -29,6 +29,7 @@ class Trial:
     def __init__(self, lab, scenario, **env):
         self.lab, self.scenario = lab, scenario
         self.env = {"TMPDIR": str(lab.dir / "spare"), **env}
+        self._calls_by_arcs = {}
         (lab.dir / "spare").mkdir()
         lab.build(PROGRAM, "-static")
         lab.build(PROGRAM, "-static", out="plain", **UNPROFILED)
@@ -65,6 +66,15 @@ class Trial:
             chosen.update(run[:2] + run[-2:])
         return sorted(chosen - set(numbered[: len(start_up)]))
 
+    def calls(self):
+        """Of leaf and in_child. Each file is checked to be whole, but gprof sees equal arcs once."""
+        file = self.lab.gmon()
+        assert file.written_by_libgmon2 and file.histograms
+        arcs = tuple(sorted(file.arcs))
+        if arcs not in self._calls_by_arcs:
+            self._calls_by_arcs[arcs] = self.lab.calls("leaf", "in_child")
+        return self._calls_by_arcs[arcs]
+
     def is_old(self, name="gmon.out"):
         return (self.lab.dir / name).read_bytes() == OLD
 
@@ -80,7 +90,7 @@ class Trial:
             assert "cannot write" in result.stderr
         else:
             forks = self.scenario == "fork_and_failed_exec"
-            leaf, in_child = self.lab.calls("leaf", "in_child")
+            leaf, in_child = self.calls()
             assert leaf <= 1000 and in_child <= 10
             assert (leaf, in_child) == (1000, 10 * forks) or result.stderr
         if not self.is_old("full.pb"):

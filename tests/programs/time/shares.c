@@ -98,13 +98,18 @@ PART_OF_CALLER double work_for_about(double duration)
 }
 
 SPINNING_FUNCTION(in_region, 1.5)
-SPINNING_FUNCTION(between_regions, 0.6)
+
+/* Of uneven length, or two rounds would keep in step with a 4 ms tick. */
+DISTINCT void between_regions(int round)
+{
+    spin_ms(0.1 * (1 + round * round % 11));
+}
 
 SCENARIO(short_regions)
 {
     for (int i = 0; i < 250; i++) {
         moncontrol(0);
-        between_regions();
+        between_regions(i);
         moncontrol(1);
         in_region();
     }

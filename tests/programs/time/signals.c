@@ -153,8 +153,8 @@ SCENARIO(polls_for_signals)
     busy();
 }
 
-/* Brief work between waits may meet no tick, and then its time goes to the next sample. */
-PART_OF_CALLER void busy_after_waits(void)
+/* Brief work between system calls may meet no tick, and then its time goes to the next sample. */
+PART_OF_CALLER void busy_after_brief_work(void)
 {
     spin_ms(20);
     busy();
@@ -181,7 +181,7 @@ SCENARIO(waits_for_signals)
         alarm_after_work();
         REQUIRE(sigsuspend(&none) == -1 && received[SIGALRM] == round);
     }
-    busy_after_waits();
+    busy_after_brief_work();
 }
 
 /* The alarm repeats, since one may come before the pause does. */
@@ -195,7 +195,7 @@ SCENARIO(pauses)
         REQUIRE(pause() == -1 && received[SIGALRM] > before);
     }
     REQUIRE(setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL) == 0);
-    busy_after_waits();
+    busy_after_brief_work();
 }
 
 DISTINCT void *work_then_hang_up(void *descriptor)
@@ -223,7 +223,7 @@ SCENARIO(sleeps_between_work)
         REQUIRE(ppoll(NULL, 0, &moment, NULL) == 0);
         REQUIRE(nanosleep(&moment, NULL) == 0);
     }
-    busy_after_waits();
+    busy_after_brief_work();
 }
 
 SCENARIO(own_sigprof)
@@ -263,7 +263,7 @@ SCENARIO(own_sigurg)
         REQUIRE(kill(getpid(), SIGURG) == 0);
         REQUIRE(sigqueue(getpid(), SIGURG, (union sigval){.sival_int = 100}) == 0);
     }
-    busy();
+    busy_after_brief_work();
     REQUIRE(received[SIGURG] == 20 * 101);
 }
 
