@@ -25,8 +25,7 @@ INTERPOSER __attribute__((aligned(64))) void __sanitizer_cov_trace_pc(void)
             fuzzer_count_edge(address);
         return;
     }
-    const struct pair_index *index = this_thread_blocks;
-    struct pair_entry *block = index->buckets[pair_bucket(index, address, 0)];
+    struct pair_entry *block = pair_chain(this_thread_blocks, address, 0);
     while (__builtin_expect(block->first != address, false)) {
         block = block->next;
         if (!block) {

@@ -3,6 +3,9 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
+/* On a declaration, so that the variable is read in one instruction. */
+#define HIDDEN __attribute__((visibility("hidden")))
+
 /* Weak, so that a program with its own daemon() or signal() still links against the archive. */
 #define INTERPOSER __attribute__((visibility("default"), weak))
 

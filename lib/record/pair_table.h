@@ -46,16 +46,30 @@ struct pair_table {
 /* Where every lookup misses. */
 extern const struct pair_index empty_pair_index;
 
-static inline size_t pair_bucket(const struct pair_index *index, uint64_t first, uint64_t second)
+static inline size_t pair_bucket_offset(const struct pair_index *index, uint64_t first,
+                                        uint64_t second)
 {
     uint32_t hash = (uint32_t)first * PAIR_HASH_FACTOR + (uint32_t)second;
-    return (hash & index->offset_mask) / sizeof(void *);
+    return hash & index->offset_mask;
+}
+
+static inline size_t pair_bucket(const struct pair_index *index, uint64_t first, uint64_t second)
+{
+    return pair_bucket_offset(index, first, second) / sizeof(void *);
+}
+
+/* By bytes, which spares the compiler a shift. */
+static inline struct pair_entry *pair_chain(const struct pair_index *index, uint64_t first,
+                                            uint64_t second)
+{
+    size_t offset = pair_bucket_offset(index, first, second);
+    return *(struct pair_entry *const *)((const char *)index->buckets + offset);
 }
 
 static inline struct pair_entry *pair_index_find(const struct pair_index *index, uint64_t first,
                                                  uint64_t second)
 {
-    struct pair_entry *entry = index->buckets[pair_bucket(index, first, second)];
+    struct pair_entry *entry = pair_chain(index, first, second);
     while (entry && (entry->first != first || entry->second != second))
         entry = entry->next;
     return entry;

@@ -29,7 +29,7 @@ struct recorder {
 };
 
 /* The process-wide switch. The hooks test it first. */
-extern _Atomic bool recording;
+extern HIDDEN _Atomic bool recording;
 
 /* The indexes that the hooks probe: empty ones until the thread's first call, while it is paused,
  * and while the table is diverted. */
