@@ -9,6 +9,7 @@
 #include "runtime.h"
 #include "signals/actions.h"
 #include "thread.h"
+#include "trace/hook_table.h"
 #include "write/profile.h"
 #include "write/run.h"
 
@@ -43,6 +44,7 @@ void fork_in_child(void)
     held_signals_after_fork();
     labels_after_fork();
     recorders_after_fork();
+    hooks_publish(); /* another thread may have been adding one */
     snapshot_after_fork();
     profile_after_fork();
     ending_after_fork();

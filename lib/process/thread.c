@@ -12,6 +12,9 @@
 static pthread_key_t ending_key;
 static bool has_ending_key;
 
+/* The key's value in the main thread. After pthread_exit the kernel never says that it has gone. */
+static char main_thread_mark;
+
 /* Opaque to the compiler, which would otherwise make a second copy of the call below. */
 static void *(*volatile start_site)(void *(*routine)(void *), void *argument);
 
@@ -30,6 +33,10 @@ static void *own_return_address(void *unused)
 
 static void on_thread_end(void *value)
 {
+    if (value == &main_thread_mark) {
+        callbacks_abandon();
+        return;
+    }
     struct thread *thread = value;
     /* Stay for the last round, so that other keys' destructors are sampled. */
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
@@ -52,6 +59,8 @@ static void on_thread_end(void *value)
 void threads_prepare(void)
 {
     has_ending_key = pthread_key_create(&ending_key, on_thread_end) == 0;
+    if (has_ending_key)
+        pthread_setspecific(ending_key, &main_thread_mark);
     start_site = call_start_routine;
     thread_start_site = (uintptr_t)start_site(own_return_address, NULL);
 }

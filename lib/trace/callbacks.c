@@ -62,13 +62,22 @@ static void deliver(void *delivery)
     errno = saved_errno;
 }
 
+static bool lies_within_callback(uintptr_t frame, uintptr_t callback_frame)
+{
+    /* The signal that ended a callback took more of the callback's stack than this. */
+    enum { SURELY_SAME_STACK = 1024 };
+    if (frame >= callback_frame)
+        return frame_is_interrupted(callback_frame);
+    return callback_frame - frame < SURELY_SAME_STACK ||
+           !frame_is_on_idle_signal_stack(callback_frame);
+}
+
 bool callbacks_are_running(uintptr_t frame)
 {
     struct callback_state *state = own_state;
     if (!state || !state->frame)
         return false;
-    /* An event within the callback lies strictly deeper. */
-    if (!frame_was_left(state->frame - 1, frame))
+    if (lies_within_callback(frame, state->frame))
         return true;
     /* A signal handler has jumped out of the callback that it interrupted. */
     leave_callbacks(state);
@@ -88,12 +97,16 @@ void trace_thread_start(void)
     callbacks_run(TRACE_THREAD_START, 0, 0);
 }
 
+void callbacks_abandon(void)
+{
+    if (own_state)
+        leave_callbacks(own_state);
+}
+
 void trace_thread_end(void)
 {
-    struct callback_state *state = own_state;
-    /* It may have been cancelled within a callback. */
-    leave_callbacks(state);
+    callbacks_abandon();
     callbacks_run(TRACE_THREAD_END, 0, 0);
-    state->has_ended = true;
+    own_state->has_ended = true;
     PROBE(thread_end, this_recorder->thread_id);
 }

@@ -39,6 +39,9 @@ static inline bool is_hooked(enum trace_event event)
 /* Keeps errno and the vector registers. Does nothing within a callback. */
 void callbacks_run(enum trace_event event, uintptr_t first, uintptr_t second);
 
+/* The thread is ending, perhaps by pthread_exit or cancellation within a callback. */
+void callbacks_abandon(void);
+
 /* Once at start-up. */
 void callbacks_prepare(void);
 

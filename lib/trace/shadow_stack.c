@@ -81,6 +81,9 @@ static void push(struct shadow_stack *stack, const struct shadow_entry *entry)
 void shadow_stack_enter(struct shadow_stack *stack, struct shadow_entry *entry)
 {
     const struct shadow_entry *top;
+    while ((top = top_of(stack)) && top->is_on_higher_stack &&
+           frame_is_on_idle_signal_stack(top->frame))
+        stack->top--;
     while ((top = top_of(stack)) && top->call_site != entry->call_site &&
            frame_was_left(top->frame, entry->frame))
         stack->top--;
@@ -93,6 +96,8 @@ void shadow_stack_enter(struct shadow_stack *stack, struct shadow_entry *entry)
             stack->top--;
 
     top = top_of(stack);
+    entry->is_on_higher_stack =
+        top && (top->is_on_higher_stack || (!entry->is_inlined && top->frame < entry->frame));
     bool top_called =
         top && (entry->is_inlined ||
                 (top->is_inlined && !lies_in_outer_function(stack, entry->call_site)));

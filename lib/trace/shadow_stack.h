@@ -16,6 +16,7 @@ struct shadow_entry {
     uintptr_t frame;               /* the stack pointer then, give or take a constant */
     uintptr_t caller;
     bool is_inlined;
+    bool is_on_higher_stack; /* a signal stack that lies above the interrupted frames */
 };
 
 /* All zero at first. */

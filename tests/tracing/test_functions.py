@@ -31,6 +31,7 @@ def test_inlined_functions_have_their_true_callers_despite_jumps_and_signals(ws,
         "after_jump": {"survive": 1},
         "step": {"descend": 20001},
         "after_signal": {"be_interrupted": 1},
+        "after_escape": {"be_rescued": 1},
     }
     assert {name: dict(found[name]) for name in expected} == expected
 

@@ -56,6 +56,18 @@ def test_a_callback_that_never_returns_blocks_nothing(ws, program):
     assert run(ws, program, "left_callbacks")[1]["leaf"] == 5
 
 
+def test_the_main_thread_may_exit_within_a_callback(ws, program):
+    assert run(ws, program, "main_thread_exits")[1]["leaf"] == 1
+
+
+def test_a_jump_out_of_a_callback_on_a_higher_signal_stack_is_noticed(ws, program):
+    assert run(ws, program, "left_on_signal_stack")[1]["leaf"] == 4
+
+
+def test_fork_and_dumps_meet_no_half_added_hook(ws, program):
+    assert run(ws, program, "fork_during_changes")[1]["leaf"] == 200
+
+
 def test_the_example_tracer_prints_the_tree_of_calls(ws):
     flags = ["-finstrument-functions", "-rdynamic", ROOT / "examples" / "tracer.c"]
     lines = ws.run(ws.build("tracing/traced.c", *flags, pg=False)).stderr.splitlines()

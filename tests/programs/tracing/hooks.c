@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -268,6 +269,83 @@ static void left_callbacks(void)
     REQUIRE(gmon2_remove_hook(CALLBACKS(.function_entry = exit_thread), NULL) == 0);
 }
 
+static void *remove_after_main(void *main_thread)
+{
+    pthread_join(*(pthread_t *)main_thread, NULL);
+    exit(gmon2_remove_hook(CALLBACKS(.function_entry = exit_thread), NULL));
+}
+
+static void main_thread_exits(void)
+{
+    static pthread_t main_thread, remover;
+    main_thread = pthread_self();
+    REQUIRE(pthread_create(&remover, NULL, remove_after_main, &main_thread) == 0);
+    REQUIRE(gmon2_add_hook(CALLBACKS(.function_entry = exit_thread), NULL) == 0);
+    leaf();
+    abort();
+}
+
+static void call_leaf(int number)
+{
+    (void)number;
+    leaf();
+}
+
+/* This signal stack lies above the frames that go on after the jump. */
+static void left_on_signal_stack(void)
+{
+    static _Atomic long count;
+    char memory[128 << 10];
+    REQUIRE(sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = sizeof memory}, NULL) == 0);
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = call_leaf, .sa_flags = SA_ONSTACK}, NULL);
+    signal(SIGUSR1, jump);
+    REQUIRE(gmon2_add_hook(CALLBACKS(.function_entry = raise_once), &count) == 0);
+    if (!sigsetjmp(target, 1))
+        raise(SIGUSR2);
+    call_times(leaf, 3);
+    REQUIRE(count == 4);
+    REQUIRE(gmon2_remove_hook(CALLBACKS(.function_entry = raise_once), &count) == 0);
+    REQUIRE(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
+}
+
+static _Atomic long toggled_count;
+
+static void *toggle_until_stopped(void *unused)
+{
+    while (!is_stopped) {
+        REQUIRE(gmon2_add_hook(COUNTER, &toggled_count) == 0);
+        REQUIRE(gmon2_remove_hook(COUNTER, &toggled_count) == 0);
+    }
+    return unused;
+}
+
+static void *dump_until_stopped(void *unused)
+{
+    for (; !is_stopped; usleep(1000))
+        REQUIRE(gmon2_dump("dump.out") == 0);
+    return unused;
+}
+
+/* Each child finds the hook either added or not, and never half of each. */
+static void fork_during_changes(void)
+{
+    pthread_t threads[] = {start(toggle_until_stopped), start(dump_until_stopped)};
+    for (int round = 0; round < 200; round++) {
+        leaf();
+        if (fork() == 0) {
+            toggled_count = 0;
+            int result = gmon2_add_hook(COUNTER, &toggled_count);
+            call_times(leaf, 3);
+            syscall(SYS_exit_group, (result && result != -EEXIST) || toggled_count != 3);
+        }
+        int status;
+        REQUIRE(wait(&status) > 0 && status == 0);
+    }
+    is_stopped = 1;
+    pthread_join(threads[0], NULL);
+    pthread_join(threads[1], NULL);
+}
+
 int main(int argc, char **argv)
 {
 #define RUN_IF_NAMED(name)                                                                         \
@@ -280,5 +358,8 @@ int main(int argc, char **argv)
     RUN_IF_NAMED(results);
     RUN_IF_NAMED(switches_and_fork);
     RUN_IF_NAMED(left_callbacks);
+    RUN_IF_NAMED(main_thread_exits);
+    RUN_IF_NAMED(left_on_signal_stack);
+    RUN_IF_NAMED(fork_during_changes);
     return 2;
 }

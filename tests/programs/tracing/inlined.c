@@ -104,6 +104,32 @@ DISTINCT void be_interrupted(void)
     after_signal();
 }
 
+static sigjmp_buf handler_target;
+
+INLINED void escape(void)
+{
+    siglongjmp(handler_target, 1);
+}
+
+DISTINCT void jumping_handler(int number)
+{
+    (void)number;
+    escape();
+}
+
+INLINED void after_escape(void)
+{
+    __asm__ volatile("");
+}
+
+/* The frames that the jump leaves lie above it. */
+DISTINCT void be_rescued(void)
+{
+    if (!sigsetjmp(handler_target, 1))
+        raise(SIGUSR2);
+    after_escape();
+}
+
 int main(void)
 {
     pthread_t thread;
@@ -117,5 +143,8 @@ int main(void)
     sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, NULL);
     be_interrupted();
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = jumping_handler, .sa_flags = SA_ONSTACK},
+              NULL);
+    be_rescued();
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
