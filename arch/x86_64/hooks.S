@@ -62,6 +62,11 @@ FUNCTION __fentry__
     jmp count_unknown_arc
 END __fentry__
 
+    .globl own_mcount, own_fentry
+    .hidden own_mcount, own_fentry
+    .set own_mcount, mcount
+    .set own_fentry, __fentry__
+
 /* Takes the caller in rax. The C code behind it is built to use no vector register.
  *
  *    8(%rbp)  callee     -8(%rbp)  rcx     -24(%rbp)...  rdx rsi rdi r8 r9 r10 r11

@@ -7,14 +7,15 @@
 
 bool x86_has_xsave;
 
-void mcount(void);
-void __fentry__(void);
+/* Under their exported names, these may have the address of the very PLT entry being bound. */
+void own_mcount(void) __attribute__((visibility("hidden")));
+void own_fentry(void) __attribute__((visibility("hidden")));
 
 static uintptr_t hook_named(const char *name)
 {
     if (strcmp(name, "mcount") == 0 || strcmp(name, "_mcount") == 0)
-        return (uintptr_t)mcount;
-    return strcmp(name, "__fentry__") == 0 ? (uintptr_t)__fentry__ : 0;
+        return (uintptr_t)own_mcount;
+    return strcmp(name, "__fentry__") == 0 ? (uintptr_t)own_fentry : 0;
 }
 
 /* glibc relocates the addresses in the dynamic section; musl does not. */
