@@ -1,41 +1,50 @@
 /* The hooks that -pg code calls. Every register but the flags is live here.
  *
- * A hit is one flag test, one TLS load, one probe and one increment: 20 instructions, with no
- * lock, atomic or call. Two scratch registers rest in the red zone, which signal frames skip.
- * Nothing is left half done if a handler interrupts or never returns; pair_table.h says why. */
+ * A hit is one flag test, one TLS load, one probe and one increment: 21 instructions, with no
+ * lock, atomic or call. Nothing is left half done if a handler interrupts or never returns;
+ * pair_table.h says why.
+ *
+ * What costs most is each further 64-byte line of code, or taken branch. So the path for "off" has
+ * neither, and the one branch that a hit takes leads to a line which holds all the rest. */
 #include "macros.inc"
 #include "record/pair_layout.h"
 
-#define SAVED_RAX -8(%rsp)
-#define SAVED_RCX -16(%rsp)
-#define CALLEE (%rsp)
+/* With the two scratch registers pushed. */
+#define CALLEE 16(%rsp)
 
-/* Counts the call and returns, or goes on below with the scratch registers still saved. */
+/* Counts the call and returns, or goes on below with rax and rcx still pushed. */
 .macro COUNT_KNOWN_ARC caller
     /* Before TLS: a static program runs its IFUNC resolvers without any. */
     cmpb $0, recording(%rip)
-    je 3f
-    mov %rax, SAVED_RAX
-    mov %rcx, SAVED_RCX
+    jne 1f
+    ret
+    .p2align 6
+1:  push %rax
+    .cfi_adjust_cfa_offset 8
+    push %rcx
+    .cfi_adjust_cfa_offset 8
     mov this_thread_arcs@gottpoff(%rip), %rcx
     imul $PAIR_HASH_FACTOR, \caller, %eax
     mov %fs:(%rcx), %rcx
     add CALLEE, %eax
     and PAIR_INDEX_MASK(%rcx), %eax
     mov PAIR_INDEX_BUCKETS(%rcx, %rax), %rax
-1:  mov \caller, %rcx
+2:  mov \caller, %rcx
     cmp %rcx, PAIR_ENTRY_FIRST(%rax)
-    jne 4f
+    jne 3f
     mov CALLEE, %rcx
     cmp %rcx, PAIR_ENTRY_SECOND(%rax)
-    jne 4f
+    jne 3f
     incq PAIR_ENTRY_COUNT(%rax)
-    mov SAVED_RAX, %rax
-    mov SAVED_RCX, %rcx
-3:  ret
-4:  mov PAIR_ENTRY_NEXT(%rax), %rax
+    pop %rcx
+    .cfi_adjust_cfa_offset -8
+    pop %rax
+    .cfi_adjust_cfa_offset -8
+    ret
+    .cfi_adjust_cfa_offset 16
+3:  mov PAIR_ENTRY_NEXT(%rax), %rax
     test %rax, %rax
-    jnz 1b
+    jnz 2b
 .endm
 
     .text
@@ -51,14 +60,14 @@ END mcount
 
 /* Called before the prologue. */
 FUNCTION __fentry__
-    COUNT_KNOWN_ARC 8(%rsp)
+    COUNT_KNOWN_ARC 24(%rsp)
     /* A nested function has pushed its static chain, and is about to pop it into r10. */
     mov CALLEE, %rcx
-    mov 8(%rsp), %rax
+    mov 24(%rsp), %rax
     cmpb $0x41, (%rcx)
     jne count_unknown_arc
     cmpb $0x5a, 1(%rcx)
-    cmove 16(%rsp), %rax
+    cmove 32(%rsp), %rax
     jmp count_unknown_arc
 END __fentry__
 
@@ -69,26 +78,30 @@ END __fentry__
 
 /* Takes the caller in rax. The C code behind it is built to use no vector register.
  *
- *    8(%rbp)  callee     -8(%rbp)  rcx     -24(%rbp)...  rdx rsi rdi r8 r9 r10 r11
- *     (%rbp)  rbp       -16(%rbp)  rax */
+ *   24(%rbp)  callee     8(%rbp)  rcx     -8(%rbp)...  rdx rsi rdi r8 r9 r10 r11
+ *   16(%rbp)  rax         (%rbp)  rbp */
     .type count_unknown_arc, @function
 count_unknown_arc:
     .cfi_startproc
-    mov SAVED_RAX, %rcx
+    .cfi_adjust_cfa_offset 16
     ENTER_FRAME
-    sub $8, %rsp
-    push %rcx
     .irp register, rdx, rsi, rdi, r8, r9, r10, r11
     push %\register
     .endr
     and $-16, %rsp
     mov %rax, %rdi
-    mov 8(%rbp), %rsi
+    mov 24(%rbp), %rsi
     call hook_missed
-    lea -72(%rbp), %rsp
-    .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rax, rcx
+    lea -56(%rbp), %rsp
+    .irp register, r11, r10, r9, r8, rdi, rsi, rdx
     pop %\register
     .endr
-    LEAVE_FRAME
+    leave
+    .cfi_def_cfa %rsp, 24
+    .cfi_restore %rbp
+    pop %rcx
+    .cfi_adjust_cfa_offset -8
+    pop %rax
+    .cfi_adjust_cfa_offset -8
     ret
 END count_unknown_arc
