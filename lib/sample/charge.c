@@ -71,12 +71,12 @@ static bool visit_frame(void *closure, uintptr_t address)
 }
 
 static void record_sample(struct recorder *recorder, struct charge_workspace *workspace,
-                          const void *signal_context, uint64_t weight)
+                          const void *signal_context, uint64_t weight, uint64_t in_kernel)
 {
     struct walk walk = {
         .recorder = recorder,
         .workspace = workspace,
-        .weight = weight,
+        .weight = settings.outside == OUTSIDE_CALLER ? weight : weight - in_kernel,
         .interrupted = arch_signal_pc(signal_context),
         .seeks_caller = settings.outside == OUTSIDE_CALLER,
         .frames = wants_full_profile() ? workspace->frames : NULL,
@@ -97,7 +97,7 @@ static void record_sample(struct recorder *recorder, struct charge_workspace *wo
 }
 
 enum cpu_use charge_sample(struct recorder *recorder, struct charge_workspace *workspace,
-                           const void *signal_context, uint64_t weight)
+                           const void *signal_context, uint64_t weight, uint64_t in_kernel)
 {
     uintptr_t pc = arch_signal_pc(signal_context);
     if (!recording || this_thread_paused)
@@ -105,7 +105,7 @@ enum cpu_use charge_sample(struct recorder *recorder, struct charge_workspace *w
     if (in_runtime(pc))
         return CPU_PROFILER;
     if (weight)
-        record_sample(recorder, workspace, signal_context, weight);
+        record_sample(recorder, workspace, signal_context, weight, in_kernel);
     return in_executable(pc) ? CPU_OWN_CODE : CPU_LIBRARIES;
 }
 

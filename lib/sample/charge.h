@@ -16,9 +16,10 @@ struct charge_workspace {
     size_t charged_count;
 };
 
-/* With signals blocked. A weight of 0 records nothing. Returns what the interrupted code was. */
+/* With signals blocked. A weight of 0 records nothing; in_kernel is a part of it. Returns what the
+ * interrupted code was. */
 enum cpu_use charge_sample(struct recorder *recorder, struct charge_workspace *workspace,
-                           const void *signal_context, uint64_t weight);
+                           const void *signal_context, uint64_t weight, uint64_t in_kernel);
 
 /* Adds weight to the last sample that was recorded. */
 void charge_again(struct charge_workspace *workspace, uint64_t weight);

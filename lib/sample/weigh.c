@@ -20,7 +20,7 @@ static void charge_time(struct sampler *sampler, const void *context, uint64_t u
                         uint64_t system)
 {
     enum cpu_use use = charge_sample(this_recorder, &sampler->workspace, context,
-                                     samples_time() ? user + system : 0);
+                                     samples_time() ? user + system : 0, system);
     sampler->sources.last_use = use;
     recorder_account(this_recorder, use, user);
     recorder_account(this_recorder, use < CPU_KERNEL ? CPU_KERNEL : use, system);
@@ -40,7 +40,7 @@ static void take_perf_sample(struct sampler *sampler, const void *context)
         recorder_account(this_recorder, CPU_PROFILER, own);
         tick_weight_skip(&sources->tick_weight, period);
     } else {
-        charge_sample(this_recorder, &sampler->workspace, context, period);
+        charge_sample(this_recorder, &sampler->workspace, context, period, 0);
     }
     sources->last_sample_pc = arch_signal_pc(context);
     sources->last_sample_end = kernel_clock(CLOCK_MONOTONIC);

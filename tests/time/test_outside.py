@@ -174,3 +174,10 @@ def test_library_without_unwind_data(sampled):
 def test_generated_code_with_a_wild_stack_pointer(hard_stacks):
     profile = stress(hard_stacks, "generated_code")
     assert profile.seconds["_start"] == about(0.2, pieces=COUNTLESS)
+
+
+def test_drop_leaves_out_the_kernels_time_for_page_faults(sampled):
+    sampled.build("time/shares.c")
+    profile = sampled.profile("page_faults", env={"GMON2_OUTSIDE": "drop"})
+    assert profile.cpu("kernel") > 0
+    assert sampled.gmon().seconds == pytest.approx(profile.cpu("own code"), abs=0.002)
