@@ -9,7 +9,8 @@ from support.pprof_writer import SyntheticProfile
 @pytest.fixture(scope="session")
 def callers_run(tmp_path_factory, build_cache):
     lab = Lab(tmp_path_factory.mktemp("callers"), build_cache)
-    lab.build("command/callers.c", libs=[])
+    # Tests take gprof as the truth here, but it would show a sample in the PLT as _init.
+    lab.build("command/callers.c", "-fno-plt", libs=[])
     lab.run("./prog")
     return lab
 

@@ -20,6 +20,14 @@ def test_where_gprof_is_right_nothing_changes(glibc_run, options):
     assert re.sub(r"\[\d+\]", "", ours.stdout) == re.sub(r"\[\d+\]", "", stock.stdout)
 
 
+def test_time_in_the_plt_is_not_given_to_init(lab):
+    lab.build("command/callers.c", libs=[])
+    stub = re.search(r"^(\w+) <strtol@plt>:", lab.run("objdump", "-d", "prog").stdout, re.M)[1]
+    write_gmon(lab.dir / "gmon.out", {int(stub, 16): 500}, [(0, addresses(lab)["main"], 1)])
+    assert +gprof(lab, "prog").seconds == {"strtol@plt": 0.5}
+    assert report(lab, "--exe", "prog")["strtol@plt"]["self"] == 0.5
+
+
 def test_clones_and_openmp_regions_have_their_own_names(lab):
     binary = lab.build("command/clones.c", "-fopenmp", "-fno-toplevel-reorder", libs=[])
     before = binary.read_bytes()
