@@ -28,7 +28,9 @@ EXPORTED void gmon2_count_call(uintptr_t caller, uintptr_t callee)
 static void warn_if_counted_twice(const struct shadow_entry *entry)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
-    bool came_by_hook = last_missed_arc.caller == entry->call_site && !entry->is_inlined &&
+    /* A hook clears the lowest bit where it marks an instruction set. No two calls are so near. */
+    bool from_same_site = entry->call_site - last_missed_arc.caller <= 1;
+    bool came_by_hook = from_same_site && !entry->is_inlined &&
                         last_missed_arc.callee > entry->function &&
                         last_missed_arc.callee < entry->place;
     if (came_by_hook && !atomic_flag_test_and_set(&warned))

@@ -30,6 +30,12 @@ def test_inlined_functions(ws, target):
     assert callers["roomy"] == {"survive": 100} and callers["after_jump"] == {"survive": 1}
 
 
+def test_a_file_with_both_flags_gets_one_warning(ws, target):
+    program = target[0].compile(ws, "tracing/traced.c", "-finstrument-functions")
+    (line,) = program.run().stderr.splitlines()
+    assert "both -pg and -finstrument-functions" in line
+
+
 def test_blocks(ws, target):
     flags = ["-O0", "-g", "-fsanitize-coverage=trace-pc"]
     target[0].compile(ws, "tracing/covered.c", *flags).run()
