@@ -4,18 +4,30 @@
 #include "os/compiler.h"
 #include "os/signal_set.h"
 
-/* Room for the kernel's frame and the runtime's handler. It is also the traditional SIGSTKSZ. */
-enum { SMALLEST_USABLE_STACK = 8192 };
+#include <errno.h>
+#include <sys/auxv.h>
 
-/* Room for that on top of a handler of the program's. */
+/* A signal takes the kernel's frame and the runtime's handler. Together they fit in the traditional
+ * SIGSTKSZ, except where the kernel announces a larger frame, as with AMX or SVE. */
+enum { USUAL_FRAME_ROOM = 4096, HANDLER_ROOM = 4096 };
+
+/* Room for a signal on top of a handler of the program's. */
 enum { SMALLEST_ROOMY_STACK = 64 << 10 };
 
 static THREAD_LOCAL void *own_stack;
 static THREAD_LOCAL stack_t shown_in_its_place;
 
+static size_t frame_room(void)
+{
+    int saved_errno = errno;
+    size_t announced = getauxval(AT_MINSIGSTKSZ);
+    errno = saved_errno;
+    return announced > USUAL_FRAME_ROOM ? announced : USUAL_FRAME_ROOM;
+}
+
 static bool is_usable(const stack_t *stack)
 {
-    return !(stack->ss_flags & SS_DISABLE) && stack->ss_size >= SMALLEST_USABLE_STACK;
+    return !(stack->ss_flags & SS_DISABLE) && stack->ss_size >= frame_room() + HANDLER_ROOM;
 }
 
 static void use_own_stack_if_needed(void)

@@ -14,3 +14,8 @@ def test_handler_is_sampled(sampled, kibibytes):
 def test_a_full_small_stack_is_not_overrun(sampled):
     sampled.build("time/handler_stacks.c", "-Wl,-z,now")
     assert sampled.profile(16).calls["handler"] == 1
+
+
+def test_samples_keep_off_a_stack_that_only_holds_the_kernels_frame(sampled):
+    sampled.build("time/large_frames.c")
+    assert sampled.profile().seconds["busy"] == about(0.3)

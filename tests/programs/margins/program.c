@@ -3,8 +3,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/gmon.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,7 +72,7 @@ SCENARIO(thread_kills_process)
     join_thread(start_thread(kill_process, NULL));
 }
 
-enum { SMALL_STACK = 8192, GUARD = 65536, LEFT_FREE = 2300 };
+enum { SMALL_STACK = 8192, HANDLER_ROOM = 4096, GUARD = 65536, LEFT_FREE = 2300 };
 static char *stack_bottom;
 
 static void abort_with_little_room(int number)
@@ -84,10 +86,12 @@ static void abort_with_little_room(int number)
 SCENARIO(aborts_on_small_signal_stack)
 {
     call_times(leaf, 1000);
-    char *area = mmap(NULL, GUARD + SMALL_STACK, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* The smallest that the runtime leaves in place. */
+    size_t size = MAX(SMALL_STACK, getauxval(AT_MINSIGSTKSZ) + HANDLER_ROOM);
+    char *area = mmap(NULL, GUARD + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     stack_bottom = area + GUARD;
-    REQUIRE(mprotect(stack_bottom, SMALL_STACK, PROT_READ | PROT_WRITE) == 0);
-    REQUIRE(sigaltstack(&(stack_t){.ss_sp = stack_bottom, .ss_size = SMALL_STACK}, NULL) == 0);
+    REQUIRE(mprotect(stack_bottom, size, PROT_READ | PROT_WRITE) == 0);
+    REQUIRE(sigaltstack(&(stack_t){.ss_sp = stack_bottom, .ss_size = size}, NULL) == 0);
     struct sigaction action = {.sa_handler = abort_with_little_room, .sa_flags = SA_ONSTACK};
     REQUIRE(sigaction(SIGUSR1, &action, NULL) == 0);
     raise(SIGUSR1);
