@@ -132,6 +132,25 @@ static struct contribution *add_contribution(uint64_t place)
     return contribution;
 }
 
+static uint64_t run_mark(const struct module *module)
+{
+    return hash_mix(run.identity, module->identity);
+}
+
+bool gmon_file_is_of_run(const char *path, const struct module *module)
+{
+    struct file_status status;
+    if (file_status_at(path, &status) || !S_ISREG(status.mode))
+        return false;
+    int descriptor = file_open(path, O_RDONLY, 0);
+    if (descriptor < 0)
+        return false;
+    struct gmon_header header = {0};
+    KERNEL_CALL(SYS_read, descriptor, &header, sizeof header);
+    file_close(descriptor);
+    return header.run == run_mark(module);
+}
+
 int gmon_file_write(struct replacement *file, enum gmon_file_use use,
                     const struct snapshot *snapshot, const struct module *module)
 {
@@ -139,7 +158,7 @@ int gmon_file_write(struct replacement *file, enum gmon_file_use use,
         .file = *file,
         .snapshot = snapshot,
         .module = module,
-        .run = use == GMON_FILE_OWN ? 0 : hash_mix(run.identity, module->identity),
+        .run = use == GMON_FILE_OWN ? 0 : run_mark(module),
         .lineage = use == GMON_FILE_OWN ? 0 : random_number() | 1,
     };
     job.file.produce = produce;

@@ -15,6 +15,9 @@ enum gmon_file_use {
 int gmon_file_write(struct replacement *file, enum gmon_file_use use,
                     const struct snapshot *snapshot, const struct module *module);
 
+/* Whether some process of this run wrote the file for this module. */
+bool gmon_file_is_of_run(const char *path, const struct module *module);
+
 void gmon_files_after_fork(void);
 
 #endif

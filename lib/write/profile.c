@@ -2,6 +2,7 @@
 
 #include "gmon_file.h"
 #include "names.h"
+#include "os/file.h"
 #include "os/fork_gate.h"
 #include "os/hash.h"
 #include "os/message.h"
@@ -17,7 +18,7 @@
 struct profile_job {
     struct replacement file;
     const struct snapshot *snapshot;
-    const struct module *module;
+    const struct module *module; /* NULL for the full profile */
     enum gmon_file_use use;
     const char *gmon_path; /* once it is written */
     bool is_silent, is_verbose;
@@ -25,6 +26,14 @@ struct profile_job {
 };
 
 typedef int file_writer(struct profile_job *job);
+
+/* Of the path that this process last wrote its full profile to. */
+static uint64_t full_profile_place;
+
+static uint64_t place_of(const char *path)
+{
+    return hash_bytes(run.process_began, path, strlen(path));
+}
 
 /* Periodic dumps would repeat themselves without end. */
 static bool is_news(const char *path, int error)
@@ -61,6 +70,17 @@ static void note_error(struct profile_job *job, int error)
         job->first_error = error;
 }
 
+/* Without its directory, the wanted name may be that of any file, such as the program's input. */
+static bool would_replace_a_stranger(const struct profile_job *job, const char *path,
+                                     const char *wanted)
+{
+    struct file_status status;
+    if (base_name(wanted) == wanted || file_status_at(path, &status) == -ENOENT)
+        return false;
+    return job->module ? !gmon_file_is_of_run(path, job->module)
+                       : place_of(path) != full_profile_place;
+}
+
 /* Returns whether the file was written. `path` then says where. */
 static bool write_somewhere(struct profile_job *job, file_writer *write, struct text *path)
 {
@@ -78,6 +98,8 @@ static bool write_somewhere(struct profile_job *job, file_writer *write, struct 
         job->file.is_private = tries == 1;
         *path = text_begin(path->chars, path->capacity);
         (tries ? name_in_temporary_directory : name_in_start_directory)(path, wanted.chars);
+        if (!job->file.is_private && would_replace_a_stranger(job, path->chars, wanted.chars))
+            continue;
         if (try_path(job, write, path) == 0) {
             if (is_news(path->chars, 0))
                 SAY("wrote ", path->chars, " instead");
@@ -122,7 +144,10 @@ static void produce_full_profile(struct replacement *file, struct sink *out, con
 static int write_full_profile(struct profile_job *job)
 {
     job->file.produce = produce_full_profile;
-    return replace_file(&job->file);
+    int error = replace_file(&job->file);
+    if (!error)
+        full_profile_place = place_of(job->file.path);
+    return error;
 }
 
 static void say_summary_line(void *unused, const char *name, const char *value)
@@ -158,6 +183,7 @@ int profile_write(const struct snapshot *snapshot, unsigned flags)
     if (wants_full_profile()) {
         struct text path = TEXT_IN(buffer);
         name_full_profile(&path);
+        job.module = NULL;
         write_somewhere(&job, write_full_profile, &path);
     }
     fork_gate_end_descriptors();

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from support.pprof_reader import PprofFile
 from support.lab import NOBODY
 
 PROGRAM = "endings/places.c"
@@ -107,6 +108,35 @@ def test_start_directory_stands_in_for_a_missing_one(lab):
     lab.build(PROGRAM)
     path = play_with_spare(lab, "stays", cause="No such file", env={"GMON2_OUT": "missing/chosen"})
     assert path.parent == lab.dir
+
+
+@pytest.mark.parametrize("variable", ["GMON2_OUT", "GMON2_PROFILE"])
+@pytest.mark.parametrize("holds", ["input", "older profile"])
+def test_a_missing_directory_costs_no_file_of_the_same_name(lab, variable, holds):
+    lab.build(PROGRAM)
+    (lab.dir / "spare").mkdir()
+    (lab.dir / "data").write_text("precious")
+    if holds == "older profile":
+        lab.play("stays", env={variable: "data"})
+    before = (lab.dir / "data").read_bytes()
+    errors = lab.play("stays", env={variable: "typo/data", "TMPDIR": str(lab.dir / "spare")}).stderr
+    (name,) = lab.written("spare")
+    assert f"wrote {lab.dir}/spare/{name} instead" in errors
+    assert (lab.dir / "data").read_bytes() == before
+
+
+def test_a_run_adds_to_its_own_file_in_the_start_directory(lab):
+    lab.build("endings/fork.c")
+    lab.play("three_workers", env={"GMON2_OUT": "typo/sum"})
+    assert lab.calls("in_parent", "in_child", files=["sum"]) == [100, 3000]
+
+
+def test_later_dumps_replace_the_first_in_the_start_directory(lab):
+    lab.build("command/callers.c")
+    paths = {"GMON2_OUT": "typo/chosen", "GMON2_PROFILE": "typo/full.pb"}
+    errors = lab.play(env={**paths, "GMON2_DUMP_EVERY": "0.02"}).stderr
+    assert lab.calls("leaf", files=["chosen"]) == [1000]
+    assert PprofFile(lab.dir / "full.pb").summary["calls"] == "1005", errors
 
 
 def test_each_run_that_lost_write_access_gets_a_new_private_file(public_lab):
