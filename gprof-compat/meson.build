@@ -10,6 +10,7 @@ command_libraries = [
   cc.find_library('iberty', required: wanted),
   dependency('glib-2.0', version: '>= 2.68', include_type: 'system', required: wanted),
   dependency('json-c', version: '>= 0.15', include_type: 'system', required: wanted),
+  dependency('libdw', version: '>= 0.171', include_type: 'system', required: wanted),
   dependency('libprotobuf-c', include_type: 'system', required: wanted),
   dependency('zlib', include_type: 'system', required: wanted),
 ]
@@ -118,6 +119,7 @@ command_parts = static_library(
   'symbols/matching.c',
   'symbols/modules.c',
   'symbols/names.c',
+  'symbols/source_files.c',
   'symbols/starts.c',
   'symbols/symbolizer.c',
   c_args: ['-DBINDIR="@0@"'.format(bindir), '-DLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir)],

@@ -5,6 +5,7 @@
 #include "support/messages.h"
 #include "support/order.h"
 #include "symbols/lines.h"
+#include "symbols/source_files.h"
 
 /* Consecutive code of one line. The discriminator tells that line's blocks apart. */
 struct stretch {
@@ -24,6 +25,7 @@ static struct stretch stretch_at(struct binary *binary, uint64_t address)
                                              &stretch.line, &stretch.discriminator) ||
         !stretch.file)
         return (struct stretch){.start = address};
+    stretch.file = true_source_file(binary, address, stretch.file, stretch.line);
     return stretch;
 }
 

@@ -19,6 +19,7 @@ struct binary {
     /* Loaded on first use. */
     asymbol **symbols, **dynamic_symbols;
     struct function_table *functions;
+    GArray *unit_ranges;
 };
 
 struct binary *binary_open(const char *path, GError **error);

@@ -1,5 +1,7 @@
 #include "symbols/lines.h"
 
+#include "symbols/source_files.h"
+
 /* Damaged DWARF can make a function its own caller. */
 enum { MAX_INLINE_DEPTH = 256 };
 
@@ -18,6 +20,7 @@ GArray *frames_at(const struct function *holder, uint64_t address)
     asection *section = has_dwarf ? code_section_at(binary->debug, address) : NULL;
     bool found = section && bfd_find_nearest_line(binary->debug, section, binary_symbols(binary),
                                                   address - section->vma, &file, &symbol, &line);
+    file = true_source_file(binary, address, file, line);
     while (found && frames->len < MAX_INLINE_DEPTH) {
         struct frame inlined = frame_of(NULL, file, line);
         const char *inlined_symbol = symbol ? symbol : "[inlined]";

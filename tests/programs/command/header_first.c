@@ -1,0 +1,6 @@
+#include "first.h"
+
+int main(void)
+{
+    return triple(0);
+}
