@@ -5,12 +5,33 @@
 #include "readers/readers.h"
 #include "support/messages.h"
 
+/* The runtime puts a library's name, such as libfoo.so.1, before that of the executable's file. */
+#define LIBRARY_NAME "[^/]*\\.so(?:\\.[0-9]+)*(?:-[0-9a-f]{8})?"
+
+/* A gmon file does not name its binary, so only such names give a glob like *gmon.out away. */
+static void require_one_binary(char *const *files)
+{
+    g_autoptr(GRegex) library = g_regex_new(LIBRARY_NAME "\\.(?=[^/]+$)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (; *files; files++) {
+        char *executables_file = g_regex_replace_literal(library, *files, -1, 0, "", 0, NULL);
+        const char *other = g_hash_table_lookup(seen, executables_file);
+        if (other && !g_str_equal(other, *files))
+            fatal("by their names, %s and %s are of different binaries and cannot be summed; give "
+                  "them separately",
+                  other, *files);
+        g_hash_table_insert(seen, executables_file, *files);
+    }
+}
+
 struct profile *load_profile(char *const *files)
 {
     struct profile *profile = profile_new();
     GError *error = NULL;
     if (!read_profile_files(profile, files, g_strv_length((char **)files), &error))
         fatal("%s", error->message);
+    if (profile->kind == PROFILE_GMON)
+        require_one_binary(files);
     return profile;
 }
 
@@ -21,11 +42,23 @@ void require_full_profile(const struct profile *profile, const char *for_what)
               for_what);
 }
 
+/* NULL unless the binary is a library whose gmon file is here. */
+static char *file_of_library(const char *binary)
+{
+    g_autofree char *name = g_path_get_basename(binary);
+    g_autofree char *file = g_strconcat(name, "." DEFAULT_GMON_FILE, NULL);
+    bool is_library = g_regex_match_simple("^" LIBRARY_NAME "$", name, G_REGEX_RAW, 0);
+    return is_library && g_file_test(file, G_FILE_TEST_EXISTS) ? g_steal_pointer(&file) : NULL;
+}
+
 char **files_or_default(char **files, const struct input_options *options)
 {
     static char *gmon[] = {DEFAULT_GMON_FILE, NULL}, *full[] = {DEFAULT_FULL_PROFILE, NULL};
     if (*files)
         return files;
+    static char *library[2];
+    if (options->programs && (*library = file_of_library(options->programs[0])))
+        return library;
     bool has_gmon = g_file_test(*gmon, G_FILE_TEST_EXISTS);
     bool has_full = g_file_test(*full, G_FILE_TEST_EXISTS);
     bool use_gmon = options->programs ? has_gmon || !has_full : has_gmon && !has_full;

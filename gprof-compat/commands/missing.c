@@ -43,7 +43,8 @@ void account_for_missing(struct profile *profile, size_t processes, double cpu_s
         return;
     note("warning: %.3f s of the run's %.3f s of CPU time is not in the profile; a process is left "
          "out if it is static, set-uid or killed by SIGKILL, clears its environment, or loses "
-         "access to TMPDIR or to the runtime",
+         "access to TMPDIR or to the runtime, and so is the time before gmon2_reset or a late "
+         "start, and after _mcleanup",
          missing, cpu_seconds);
     add_seconds(profile->summary, "cpu total", missing);
     add_seconds(profile->summary, "cpu not recorded", missing);

@@ -76,6 +76,23 @@ static bool gains_privileges(const char *path)
            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
+/* The file name of its dynamic loader, which tells the C library and the architecture. */
+static char *loader_of(const struct binary *binary)
+{
+    asection *section = bfd_get_section_by_name(binary->file, ".interp");
+    char path[PATH_MAX] = "";
+    if (section)
+        bfd_get_section_contents(binary->file, section, path, 0, MIN(section->size, PATH_MAX - 1));
+    return g_path_get_basename(path);
+}
+
+static bool has_other_loader(const struct binary *binary)
+{
+    const struct binary *own = binary_open("/proc/self/exe", NULL);
+    g_autofree char *theirs = loader_of(binary), *ours = own ? loader_of(own) : NULL;
+    return own && binary->file->sections && !g_str_equal(theirs, ours);
+}
+
 const char *preload_obstacle(const char *program)
 {
     g_autofree char *path = g_find_program_in_path(program);
@@ -88,8 +105,8 @@ const char *preload_obstacle(const char *program)
     if (binary && !bfd_get_section_by_name(binary->file, ".interp") && binary->file->sections)
         return "is statically linked, so the runtime cannot be preloaded; link it dynamically, "
                "or with -pg -lgmon2";
-    if (binary && binary->layout.pointer_size != sizeof(void *))
-        return "is for another architecture, so the runtime cannot be preloaded; link it with "
-               "-pg -lgmon2 of that architecture";
+    if (binary && has_other_loader(binary))
+        return "is for another architecture or C library, so the runtime cannot be preloaded; link "
+               "it with -pg and a libgmon2 built for that, and set GMON2_PROFILE";
     return NULL;
 }

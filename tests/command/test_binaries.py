@@ -48,6 +48,15 @@ def test_gmon_file_with_the_wrong_binary(glibc_run, command):
     assert "No such file" in refusal(glibc_run, *command)
 
 
+def test_a_librarys_own_gmon_file_is_the_default_for_it(lab):
+    lab.build_plugin("libp.so.1")
+    leaf = addresses(lab, "libp.so.1")["plugin_leaf"]
+    write_gmon(lab.dir / "gmon.out", {1 << 30: 1})
+    write_gmon(lab.dir / "libp.so.1.gmon.out", arcs=[(leaf, leaf, 7)])
+    assert column(report(lab, "--exe", "./libp.so.1"), "calls") == {"plugin_leaf": 7}
+    assert "plugin_leaf" in gmon2(lab, "gprof", "-b", "libp.so.1").stdout
+
+
 def test_a_newer_binary_that_fits_gets_a_warning(glibc_run):
     os.utime(glibc_run.dir / "gmon.out", (0, 0))
     assert "newer than the profile" in gmon2(glibc_run, "report", "--exe", "prog").stderr

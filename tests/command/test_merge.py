@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 import pytest
-from support.command import addresses, column, gmon2, report, write_gmon
+from support.command import addresses, column, gmon2, refusal, report, write_gmon
 from support.gmon_file import GmonFile
 from support.paths import COMMAND
 from support.pprof_writer import SyntheticProfile
@@ -22,6 +22,29 @@ def test_nothing_is_truncated_whatever_the_rates(glibc_run):
     assert summed.seconds["work"] == lab.gprof(ours=False).seconds["work"]
     assert summed.calls["leaf"] == 3 * (2**32 - 1) + 1000
     assert lab.gmon("sum").blocks == [(at["leaf"], 4100)]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "gmon.out libm.so.gmon.out",
+        "liba.so.1.2.gmon.out.3 gmon.out.4 libb.so.gmon.out.3",
+        "liba.so.gmon.out liba.so-0123abcd.gmon.out",
+    ],
+)
+def test_files_of_a_program_and_its_libraries_are_not_summed(lab, names):
+    for name in names.split():
+        write_gmon(lab.dir / name, {4096: 1000})
+    assert "different binaries" in refusal(lab, "merge", "-o", "sum", *names.split())
+    assert not (lab.dir / "sum").exists()
+
+
+def test_files_of_one_library_are_summed(lab):
+    names = ["libm.so.6.gmon.out", "libm.so.6.gmon.out.1", "sum"]
+    for name in names:
+        write_gmon(lab.dir / name, {4096: 1000})
+    gmon2(lab, "merge", "-o", "sum", *names)
+    assert lab.gmon("sum").seconds == 3
 
 
 def test_a_bin_past_gprofs_32_bits_lowers_the_rate(glibc_run):

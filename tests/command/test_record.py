@@ -64,6 +64,11 @@ def test_a_static_program_is_run_and_explained(lab):
     assert not (lab.dir / "gmon2.pb").exists()
 
 
+def test_a_program_of_another_c_library_is_explained(lab):
+    lab.build("command/callers.c", cc="musl-gcc", **UNPROFILED)
+    assert "another architecture or C library" in refusal(lab, "record", "./prog", status=127)
+
+
 def test_a_set_gid_program_is_explained(lab):
     groups = [12345] if os.geteuid() == 0 else sorted(set(os.getgroups()) - {os.getgid()})
     if not groups or os.statvfs(lab.dir).f_flag & os.ST_NOSUID:
