@@ -60,6 +60,7 @@ profile_sources = files(
   'readers/pprof_reader.c',
   'readers/profile_file.c',
   'support/catalog.c',
+  'support/intern.c',
   'support/messages.c',
   'support/text.c',
   'writers/gmon_writer.c',

@@ -2,6 +2,7 @@
 
 #include "coverage/blocks.h"
 #include "coverage/instructions.h"
+#include "support/intern.h"
 #include "support/messages.h"
 #include "support/order.h"
 #include "symbols/lines.h"
@@ -129,7 +130,7 @@ static void add_lines(GArray *items, const struct body *body)
         if (!stretch.line || !is_counted)
             continue;
         uint64_t runs = stretch.start < block->start ? body->calls : block->runs;
-        struct covered line = {g_intern_string(stretch.file), stretch.line, NULL, runs};
+        struct covered line = {intern(stretch.file), stretch.line, NULL, runs};
         g_array_append_val(lines, line);
     }
     sort_and_merge(lines, TAKE_HIGHEST);

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "support/intern.h"
 #include "support/text.h"
 #include "symbols/names.h"
 
@@ -35,7 +36,7 @@ static struct described_function *describe(struct exporter *exporter,
         catalog_intern(&exporter->functions, &function, sizeof(void *), sizeof *described);
     if (!described->name) {
         g_autofree char *name = function_name(function);
-        described->name = g_intern_string(name);
+        described->name = intern(name);
         described->beginning = function_beginning(function);
     }
     return described;

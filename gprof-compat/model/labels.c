@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "support/intern.h"
 #include "support/messages.h"
 
 enum { MAX_SUGGESTIONS = 10 };
@@ -10,9 +11,9 @@ const char *labels_thread(const struct labels *labels)
 {
     const char *name = labels->thread_name ? labels->thread_name : "[unnamed]";
     if (!labels->thread_id)
-        return g_intern_string(name);
+        return intern(name);
     g_autofree char *text = g_strdup_printf("%s (%" PRId64 ")", name, labels->thread_id);
-    return g_intern_string(text);
+    return intern(text);
 }
 
 size_t region_path_next_separator(const char *path, size_t start)

@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include "model/summary.h"
+#include "support/intern.h"
 
 struct profile *profile_new(void)
 {
@@ -50,12 +51,12 @@ struct mapping *profile_mapping(struct profile *profile, const char *path, const
     g_autofree char *name = g_path_get_basename(path);
     struct mapping wanted = {0};
     wanted.key.file_offset = file_offset;
-    wanted.key.identity = g_intern_string(*build_id ? name : path);
-    wanted.key.build_id = g_intern_string(build_id);
+    wanted.key.identity = intern(*build_id ? name : path);
+    wanted.key.build_id = intern(build_id);
     struct mapping *mapping =
         catalog_intern(&profile->mappings, &wanted, sizeof wanted.key, sizeof wanted);
     if (!mapping->path)
-        mapping->path = g_intern_string(path);
+        mapping->path = intern(path);
     return mapping;
 }
 

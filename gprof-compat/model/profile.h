@@ -12,7 +12,7 @@ enum {
     MAX_GMON_RATE = 99999, /* above it, gprof's banner turns to exponent form */
 };
 
-/* Every string here is from g_intern_string, so equal strings are equal pointers. */
+/* Every string here is from intern(), so equal strings are equal pointers. */
 
 /* A stretch of code from one binary, at the address it had in the first file that named it. */
 struct mapping {

@@ -1,6 +1,7 @@
 #include "readers/readers.h"
 
 #include "model/gmon_format.h"
+#include "support/intern.h"
 #include "support/messages.h"
 
 /* profil(3) maps addresses to bins by a fraction with this denominator. */
@@ -126,7 +127,7 @@ static bool parse_histogram(struct parser *parser, GError **error)
         return fail_truncated(parser, error);
     if (!parser->profile)
         return true;
-    histogram.event = g_str_equal(unit, GMON_TIME_UNIT) ? NULL : g_intern_string(unit);
+    histogram.event = g_str_equal(unit, GMON_TIME_UNIT) ? NULL : intern(unit);
     return add_histogram(parser, &histogram, bins, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/summary.h"
 #include "profile.pb-c.h"
+#include "support/intern.h"
 #include "support/messages.h"
 #include "support/pool.h"
 
@@ -64,7 +65,7 @@ static const char *kept_text(struct reader *reader, int64_t index)
     if (!*string)
         return NULL;
     if (!reader->interned[index])
-        reader->interned[index] = g_intern_string(string);
+        reader->interned[index] = intern(string);
     return reader->interned[index];
 }
 

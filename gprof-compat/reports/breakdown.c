@@ -1,6 +1,7 @@
 #include "reports/breakdown.h"
 
 #include "model/labels.h"
+#include "support/intern.h"
 #include "support/messages.h"
 #include "support/order.h"
 #include "symbols/names.h"
@@ -56,7 +57,7 @@ static void find_region_rows(struct breakdown *breakdown, const char *path)
         end = region_path_next_separator(path, end);
         g_autofree char *enclosing = g_strndup(path, end);
         g_ptr_array_insert(breakdown->found, 0,
-                           row_for(&breakdown->rows, NULL, g_intern_string(enclosing), 0));
+                           row_for(&breakdown->rows, NULL, intern(enclosing), 0));
         if (!path[end])
             break;
     }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "support/intern.h"
 #include "support/messages.h"
 
 /* libbfd's remarks on debug information are of no use to someone reading a profile. */
@@ -50,7 +51,7 @@ static const char *build_id_of(const bfd *file)
     g_autoptr(GString) hex = g_string_new(NULL);
     for (size_t i = 0; file->build_id && i < file->build_id->size; i++)
         g_string_append_printf(hex, "%02x", file->build_id->data[i]);
-    return g_intern_string(hex->str);
+    return intern(hex->str);
 }
 
 /* libbfd names only the architectures that it was built for. */
@@ -76,9 +77,9 @@ struct binary *binary_open(const char *path, GError **error)
         return NULL;
     }
     struct binary *binary = g_new0(struct binary, 1);
-    binary->path = g_intern_string(path);
+    binary->path = intern(path);
     g_autofree char *name = g_path_get_basename(path);
-    binary->module = g_intern_string(name);
+    binary->module = intern(name);
     binary->build_id = build_id_of(file);
     binary->layout = (struct gmon_layout){bfd_get_arch_size(file) / 8, bfd_big_endian(file)};
     binary->machine = machine_of(file);

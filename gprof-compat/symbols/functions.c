@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "support/hash.h"
+#include "support/intern.h"
 #include "support/order.h"
 #include "symbols/starts.h"
 
@@ -123,6 +124,6 @@ const struct function *function_without_code(const char *module, const char *sym
     static struct catalog known;
     if (!known.values)
         catalog_init(&known);
-    struct function wanted = {.symbol = g_intern_string(symbol), .module = g_intern_string(module)};
+    struct function wanted = {.symbol = intern(symbol), .module = intern(module)};
     return catalog_intern(&known, &wanted, offsetof(struct function, unit), sizeof wanted);
 }

@@ -1,5 +1,6 @@
 #include "symbols/lines.h"
 
+#include "support/intern.h"
 #include "symbols/source_files.h"
 
 /* Damaged DWARF can make a function its own caller. */
@@ -7,7 +8,7 @@ enum { MAX_INLINE_DEPTH = 256 };
 
 static struct frame frame_of(const struct function *function, const char *file, unsigned line)
 {
-    return (struct frame){function, line && file ? g_intern_string(file) : NULL, file ? line : 0};
+    return (struct frame){function, line && file ? intern(file) : NULL, file ? line : 0};
 }
 
 GArray *frames_at(const struct function *holder, uint64_t address)

@@ -1,5 +1,6 @@
 #include "symbols/modules.h"
 
+#include "support/intern.h"
 #include "support/messages.h"
 #include "symbols/matching.h"
 
@@ -72,7 +73,7 @@ struct modules *modules_new(const struct profile *profile, char *const *programs
     modules->binaries_by_path = g_hash_table_new(NULL, NULL);
     CATALOG_EACH(const struct mapping, mapping, &profile->mappings) {
         g_autofree char *name = g_path_get_basename(mapping->path);
-        module_of(modules, mapping)->name = g_intern_string(*mapping->path ? name : "[unknown]");
+        module_of(modules, mapping)->name = intern(*mapping->path ? name : "[unknown]");
     }
     for (size_t i = 0; programs && programs[i]; i++) {
         GError *error = NULL;

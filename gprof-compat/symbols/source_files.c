@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "support/intern.h"
 #include "support/order.h"
 
 enum { FIRST_MISREAD_VERSION = 5 };
@@ -83,5 +84,5 @@ const char *true_source_file(struct binary *binary, uint64_t address, const char
     if (g_path_is_absolute(name) || !directory)
         return name;
     g_autofree char *path = g_strconcat(directory, "/", name, NULL);
-    return g_intern_string(path);
+    return intern(path);
 }

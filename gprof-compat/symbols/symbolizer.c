@@ -1,5 +1,6 @@
 #include "symbols/symbolizer.h"
 
+#include "support/intern.h"
 #include "support/messages.h"
 
 struct resolved {
@@ -102,7 +103,6 @@ void symbolizer_store_names(struct symbolizer *symbolizer)
         progress("naming functions", catalog_index(location),
                  symbolizer->profile->locations.values->len);
         if (modules_binary(symbolizer->modules, location->key.mapping))
-            location->stored_symbol =
-                g_intern_string(symbolize_function(symbolizer, location)->symbol);
+            location->stored_symbol = intern(symbolize_function(symbolizer, location)->symbol);
     }
 }

@@ -2,6 +2,7 @@
 #include "fuzz_readers.h"
 #include "model/summary.h"
 #include "runner.h"
+#include "support/intern.h"
 #include "writers/writers.h"
 
 enum { GMON_SEEDS = 4, ROUNDS = 2000 };
@@ -33,7 +34,7 @@ static GString *pprof_seed(void)
     const struct location *frames[] = {
         profile_location(profile, mapping, 0x401010, NULL),
         profile_location(profile, NULL, 0x7000, NULL),
-        profile_location(profile, NULL, 0, g_intern_string("[truncated]")),
+        profile_location(profile, NULL, 0, intern("[truncated]")),
     };
     const struct labels *labels =
         profile_labels(profile, (struct labels){7, 8, "worker", "inner", "a\\/b/inner"});
