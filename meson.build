@@ -10,7 +10,12 @@ project(
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', language: 'c')
 
-subdir('arch' / host_machine.cpu_family())
+port = 'arch' / host_machine.cpu_family()
+if not import('fs').is_dir(port)
+  error('libgmon2 has no port to', host_machine.cpu_family(), '- docs/porting.md says how to add one')
+endif
+
+subdir(port)
 subdir('lib')
 subdir('gprof-compat')
 subdir('packaging')

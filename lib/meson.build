@@ -1,4 +1,4 @@
-runtime_includes = include_directories('.', '../include', '../arch' / host_machine.cpu_family())
+runtime_includes = include_directories('.', '../include', '..' / port)
 
 subdir('unwind')
 
@@ -93,7 +93,7 @@ runtime_flags = arch_flags + cc.get_supported_arguments(
   '-fno-sanitize=all',
   '-fno-stack-protector',
   '-fasynchronous-unwind-tables',
-) + ['-U_FORTIFY_SOURCE']
+) + ['-U_FORTIFY_SOURCE', '-Wp,-U_FORTIFY_SOURCE']
 
 has_probes = cc.has_header('sys/sdt.h', required: get_option('probes'))
 runtime_flags += '-DHAS_PROBES=@0@'.format(has_probes.to_int())
@@ -108,16 +108,25 @@ runtime_parts = static_library(
   pic: true,
 )
 
+# Of the user's flags, a partial link takes only those that choose the target.
+partial_link = cc.cmd_array() + ['-r', '-nostdlib', '-fuse-ld=bfd']
+takes_value = false
+foreach flag : get_option('c_link_args')
+  is_kept = takes_value
+  foreach start : ['-m', '-B', '-target', '--target', '--sysroot', '--gcc-toolchain']
+    is_kept = is_kept or flag.startswith(start)
+  endforeach
+  partial_link += is_kept ? [flag] : []
+  takes_value = flag in ['-B', '-mllvm', '-target', '--sysroot']
+endforeach
+
 # One object, because a linker skips an archive member that only later libraries need.
 runtime_object = custom_target(
   'runtime.o',
   input: [runtime_parts, 'runtime.ld'],
   output: 'runtime.o',
   command: [
-    cc.cmd_array(),
-    '-r',
-    '-nostdlib',
-    '-fuse-ld=bfd',
+    partial_link,
     '-Wl,--build-id=none,--force-group-allocation,-T,@INPUT1@,--whole-archive,@INPUT0@',
     '-o',
     '@OUTPUT@',

@@ -1,23 +1,12 @@
 # How other builds find the runtime: as a subproject, through pkg-config and through CMake.
 
-# Before glibc 2.34, these are libraries of their own.
-libc_parts = ['-pthread', '-ldl']
-
 public_header = include_directories('../include')
 gmon2_dep = declare_dependency(link_with: gmon2_shared, include_directories: public_header)
-gmon2_static_dep = declare_dependency(
-  link_with: gmon2_static,
-  link_args: libc_parts,
-  include_directories: public_header,
-)
+gmon2_static_dep = declare_dependency(link_with: gmon2_static, include_directories: public_header)
 meson.override_dependency('gmon2', gmon2_dep, static: false)
 meson.override_dependency('gmon2', gmon2_static_dep, static: true)
 
-import('pkgconfig').generate(
-  gmon2_shared,
-  description: 'The runtime behind -pg, for threaded programs',
-  libraries_private: libc_parts,
-)
+import('pkgconfig').generate(gmon2_shared, description: 'The runtime behind -pg, for threaded programs')
 
 # Without the second flag, a function's last block jumps to the callback and is counted as its
 # caller's. Without no-prune, clang leaves out the blocks whose running it could infer.
@@ -42,7 +31,6 @@ foreach name : ['gmon2-config.cmake', 'gmon2-config-version.cmake']
       'pointer_size': cc.sizeof('void *'),
       'libdir': get_option('prefix') / get_option('libdir'),
       'includedir': get_option('prefix') / get_option('includedir'),
-      'libc_parts': ';'.join(libc_parts),
     },
     format: 'cmake@',
     install_dir: get_option('libdir') / 'cmake/gmon2',

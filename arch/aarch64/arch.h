@@ -6,7 +6,9 @@
 
 enum { ARCH_INSTRUCTION_ALIGNMENT = 4 };
 
-static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+/* A real call, because the kernel discards the SVE registers. */
+__attribute__((noinline, unused)) static long arch_syscall(long number, long a, long b, long c,
+                                                           long d, long e, long f)
 {
     register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b;
     register long x2 __asm__("x2") = c, x3 __asm__("x3") = d, x4 __asm__("x4") = e;

@@ -6,7 +6,9 @@
 
 enum { ARCH_INSTRUCTION_ALIGNMENT = 2 };
 
-static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+/* A real call, because the kernel discards the vector registers. */
+__attribute__((noinline, unused)) static long arch_syscall(long number, long a, long b, long c,
+                                                           long d, long e, long f)
 {
     register long a7 __asm__("a7") = number, a0 __asm__("a0") = a, a1 __asm__("a1") = b;
     register long a2 __asm__("a2") = c, a3 __asm__("a3") = d, a4 __asm__("a4") = e;

@@ -8,4 +8,5 @@ arch_sources = files(
   '../generic/conventions.c',
 )
 
-arch_flags = []
+# gcc must not look into arch_syscall for the registers that it keeps.
+arch_flags = cc.get_supported_arguments('-fno-ipa-ra')

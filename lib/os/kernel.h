@@ -12,6 +12,15 @@
 #include <sys/types.h>
 #include <time.h>
 
+/* 32-bit musl has other names for the calls that take a kernel_time. */
+#ifndef SYS_clock_gettime
+#define SYS_clock_gettime SYS_clock_gettime32
+#define SYS_clock_getres SYS_clock_getres_time32
+#endif
+#ifndef SYS_timer_settime
+#define SYS_timer_settime SYS_timer_settime32
+#endif
+
 #define KERNEL_CALL(...) KERNEL_CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define KERNEL_CALL_PADDED(number, a, b, c, d, e, f, ...)                                          \
     arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))

@@ -4,10 +4,7 @@ custom_target(
   input: [static_library('canary', 'canary.c', c_args: runtime_flags), 'refuse.ld'],
   output: 'canary.o',
   command: [
-    cc.cmd_array(),
-    '-r',
-    '-nostdlib',
-    '-fuse-ld=bfd',
+    partial_link,
     '-Wl,--wrap=mcount,--wrap=_mcount,--wrap=__fentry__,--wrap=__gnu_mcount_nc',
     '-Wl,--wrap=__cyg_profile_func_enter,--wrap=__sanitizer_cov_trace_pc',
     '-Wl,-T,@INPUT1@,--whole-archive,@INPUT0@',

@@ -10,6 +10,9 @@ check_runner = declare_dependency(
   dependencies: check,
 )
 
+# On some targets, system calls and the stack walk need these. The linker takes only what is used.
+port_parts = static_library('port', objects: runtime_parts.extract_objects(arch_sources))
+
 subdir('runtime')
 subdir('unwind')
 subdir('command')

@@ -23,6 +23,12 @@ foreach name, parts : runtime_suites
   endforeach
   test(
     'runtime-' + name,
-    executable(name, sources, include_directories: runtime_includes, dependencies: [check_runner, zlib]),
+    executable(
+      name,
+      sources,
+      link_with: port_parts,
+      include_directories: runtime_includes,
+      dependencies: [check_runner, zlib],
+    ),
   )
 endforeach

@@ -14,7 +14,7 @@ foreach name, sources : unwind_suites
     executable(
       'unwind-' + name,
       sources,
-      link_with: stack_walk,
+      link_with: [stack_walk, port_parts],
       include_directories: runtime_includes,
       dependencies: [check_runner, dependency('threads')],
     ),
