@@ -79,6 +79,7 @@ runtime_sources = files(
   'interpose/exec.c',
   'interpose/exits.c',
   'interpose/handlers.c',
+  'interpose/kill.c',
   'interpose/masks.c',
   'interpose/threads.c',
   'interpose/unload.c',
@@ -154,7 +155,12 @@ shareable_object = custom_target(
 gmon2_static = static_library('gmon2', sealed_object, install: true)
 
 # A static link offers no way to reach libc's own versions of these.
-shared_only_sources = files('interpose/abort.c', 'interpose/first_library.c', 'interpose/spawn.c')
+shared_only_sources = files(
+  'interpose/abort.c',
+  'interpose/bare_fork.c',
+  'interpose/first_library.c',
+  'interpose/spawn.c',
+)
 
 # The names carry no symbol version: under LD_PRELOAD a versioned one would lose to glibc's.
 gmon2_shared = shared_library(

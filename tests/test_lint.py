@@ -60,8 +60,6 @@ def test_shellcheck():
 
 def test_python_outside_the_tests_is_fully_typed(tmp_path):
     sources = [name for name in tracked("*.py") if not name.startswith("tests/")]
-    if not sources:
-        pytest.skip("there is no Python outside tests/")
     mypy = shutil.which("mypy", path=os.defpath) or "mypy"
     check(mypy, "--strict", f"--cache-dir={tmp_path}", *sources)
 

@@ -1,14 +1,11 @@
-/* The calls that make a process without passing fork's handlers or our exec. */
+/* The calls that start a program without passing our exec. */
 #include "os/compiler.h"
 #include "os/libc.h"
-#include "process/fork.h"
-#include "process/runtime.h"
 #include "signals/carrier.h"
 
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* The child inherits the mask, so it must be the one that the program believes in. */
 #define WITH_TRUE_MASK(type, name, parameters, ...)                                                \
@@ -33,17 +30,3 @@ WITH_TRUE_MASK(int, posix_spawnp, SPAWN_PARAMETERS, child, file, actions, attrib
                environment)
 WITH_TRUE_MASK(int, system, (const char *command), command)
 WITH_TRUE_MASK(stream, popen, (const char *command, const char *mode), command, mode)
-
-INTERPOSER pid_t _Fork(void)
-{
-    pid_t (*next)(void) = LIBC_NEXT(_Fork);
-    if (!runtime_is_present())
-        return next();
-    fork_before();
-    pid_t child = next();
-    if (child == 0)
-        fork_in_child();
-    else
-        fork_in_parent();
-    return child;
-}

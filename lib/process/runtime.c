@@ -8,10 +8,10 @@
 #include "os/paths.h"
 #include "os/process.h"
 #include "signals/actions.h"
+#include "snapshot/snapshot.h"
 #include "thread.h"
 #include "trace/fuzzer.h"
 #include "trace/next_tracer.h"
-#include "write/gmon_module.h"
 #include "write/names.h"
 #include "write/run.h"
 
@@ -75,8 +75,8 @@ static void begin_running(uintptr_t low, uintptr_t high, bool record)
         sampling_prepare();
         actions_catch_endings(settings.dump_signal);
     }
-    histogram_low = low;
-    histogram_high = high;
+    executable_module.timed_start = low;
+    executable_module.timed_end = high;
     snapshot_reset();
     bool is_first_start = runtime_state == RUNTIME_DORMANT;
     runtime_state = RUNTIME_RUNNING;

@@ -4,6 +4,7 @@
 #include "os/compiler.h"
 #include "os/hash.h"
 #include "os/paths.h"
+#include "unwind/unwind.h"
 
 #include <string.h>
 
@@ -96,6 +97,12 @@ static const struct module_place *place_of(uintptr_t address)
         return NULL;
     recent_count++;
     return place;
+}
+
+bool module_function_may_start_at(const struct module *module, uint64_t address)
+{
+    return !ARCH_HAS_EH_FRAME_BY_DEFAULT ||
+           (module == &executable_module && unwind_function_starts_at(address));
 }
 
 void modules_forget_places(void)

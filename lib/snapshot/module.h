@@ -22,8 +22,9 @@ struct module {
     size_t build_id_size;
     uintptr_t first_bias;
     uintptr_t code_start, code_end, code_file_offset;
-    uintptr_t entry; /* stands for callers in other modules */
-    bool has_counts; /* of calls or blocks */
+    uintptr_t entry;                  /* stands for callers in other modules */
+    uintptr_t timed_start, timed_end; /* the executable's: monstartup's run-time range */
+    bool has_counts;                  /* of calls or blocks */
 };
 
 /* The head of the list of all modules. */
@@ -44,6 +45,9 @@ static inline struct module *module_of(uint64_t address, uintptr_t *link_address
     *link_address = address - executable_image.bias;
     return &executable_module;
 }
+
+/* For a run-time address. Only the executable's unwind data is asked. */
+bool module_function_may_start_at(const struct module *module, uint64_t address);
 
 /* Where a library's code is mapped. */
 struct module_place {

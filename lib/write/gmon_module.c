@@ -2,11 +2,8 @@
 
 #include "os/kernel.h"
 #include "settings/settings.h"
-#include "unwind/unwind.h"
 
 enum { CLASSIC_RATE = 100 };
-
-uintptr_t histogram_low, histogram_high;
 
 struct gmon_format gmon_format_of(const struct module *module)
 {
@@ -39,17 +36,9 @@ static void add_charges(struct gmon_encoder *encoder, const struct ledger *ledge
         if (!weight || module_of(charge->first, &address) != module)
             continue;
         if (module != &executable_module ||
-            (charge->first >= histogram_low && charge->first < histogram_high))
+            (charge->first >= module->timed_start && charge->first < module->timed_end))
             gmon_add_weight(encoder, address, weight);
     }
-}
-
-/* A call that never returns may be the last instruction of its function. gprof would take the next
- * function for the caller. */
-static bool returns_past_function(const struct module *module, uint64_t return_address)
-{
-    return !ARCH_HAS_EH_FRAME_BY_DEFAULT ||
-           (module == &executable_module && unwind_function_starts_at(return_address));
 }
 
 static void add_arcs(struct gmon_encoder *encoder, const struct ledger *ledger,
@@ -65,7 +54,9 @@ static void add_arcs(struct gmon_encoder *encoder, const struct ledger *ledger,
             gmon_add_arc(encoder, module->entry, callee, calls);
             continue;
         }
-        caller += !returns_past_function(module, arc->first);
+        /* A call that never returns may end its function. gprof would take the next for the caller.
+         */
+        caller += !module_function_may_start_at(module, arc->first);
         if (is_only_ledger)
             gmon_write_arc(encoder, caller, callee, calls);
         else

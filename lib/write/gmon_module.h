@@ -5,9 +5,6 @@
 #include "gmon_encoder.h"
 #include "snapshot/snapshot.h"
 
-/* The run-time range of the executable's histogram, as given to monstartup. */
-extern uintptr_t histogram_low, histogram_high;
-
 struct gmon_format gmon_format_of(const struct module *module);
 
 /* Between gmon_begin and gmon_end. */

@@ -114,6 +114,14 @@ def test_program_is_told_the_actions_it_would_see_unprofiled(lab, link):
 
 
 @both_links
+def test_the_older_signal_calls_act_as_libcs(lab, link):
+    lab.build(PROGRAM, *link)
+    lab.build(PROGRAM, out="plain", **UNPROFILED)
+    assert lab.play("prints_older_calls").stdout == lab.play("prints_older_calls", exe="./plain").stdout
+    assert lab.calls("in_handler") == [3]
+
+
+@both_links
 def test_core_dump_shows_the_faulting_frame(lab, link):
     if re.search("[|/]", Path("/proc/sys/kernel/core_pattern").read_text()):
         pytest.skip("this machine sends core files elsewhere")

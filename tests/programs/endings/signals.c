@@ -208,4 +208,35 @@ SCENARIO(prints_actions)
     }
 }
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+void (*bsd_signal(int number, void (*handler)(int)))(int);
+
+static void print_outcome(int number, const char *outcome)
+{
+    sigset_t mask;
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    printf(" %s,%d", outcome, sigismember(&mask, number));
+    print_action(number);
+}
+
+SCENARIO(prints_older_calls)
+{
+    static const int numbers[] = {SIGTERM, SIGURG, SIGWINCH};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        int number = numbers[i];
+        print_outcome(number, name_of(bsd_signal(number, note_signal)));
+        print_outcome(number, siginterrupt(number, 1) ? "failed" : "done");
+        print_outcome(number, name_of(signal(number, note_signal)));
+        print_outcome(number, siginterrupt(number, 0) ? "failed" : "done");
+        print_outcome(number, name_of(sigset(number, SIG_HOLD)));
+        raise(number);
+        print_outcome(number, sigset(number, note_signal) == SIG_HOLD ? "held" : "free");
+        print_outcome(number, sigignore(number) ? "failed" : "done");
+        raise(number);
+        print_outcome(number, name_of(sigset(number, SIG_DFL)));
+        printf("\n");
+    }
+    printf("%d %d %d\n", sigignore(SIGKILL), siginterrupt(0, 1), sigset(0, SIG_DFL) == SIG_ERR);
+}
+
 SCENARIO_MAIN

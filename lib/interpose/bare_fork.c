@@ -1,0 +1,21 @@
+#include "os/compiler.h"
+#include "os/libc.h"
+#include "process/fork.h"
+#include "process/runtime.h"
+
+#include <unistd.h>
+
+/* libc's own runs no pthread_atfork handler. */
+INTERPOSER pid_t _Fork(void)
+{
+    pid_t (*next)(void) = LIBC_NEXT(_Fork);
+    if (!runtime_is_present())
+        return next();
+    fork_before();
+    pid_t child = next();
+    if (child == 0)
+        fork_in_child();
+    else
+        fork_in_parent();
+    return child;
+}
