@@ -4,7 +4,7 @@ The error is the sum, over perf's ten hottest functions, of the differences in t
 executable's time, in points. All run the same `-pg` binary, and addresses are resolved by the same
 `nm` listing. libgmon2 has `GMON2_OUTSIDE=drop`; under `perf record`, at 1 kHz, it counts calls but
 does not sample. The timer fires once a kernel tick, so for it perf's samples are thinned to that
-rate.
+rate. Runs take 2 s or more, because in shorter ones chance hides any error at that rate.
 """
 
 import bisect
@@ -56,7 +56,7 @@ def _by_runtime(bench: Session, command: Command, env: runtimes.Environment) -> 
 
 
 def _figures(bench: Session, workload: workloads.Workload) -> Iterable[Figure]:
-    command = workload.profiled(bench.size(1, 0.3))
+    command = workload.profiled(bench.size(4, 0.3))
     envs = {name: runtimes.libgmon2(sampler=name, outside="drop") for name in bench.samplers}
     envs["glibc"] = runtimes.glibc()
     variants = {

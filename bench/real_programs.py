@@ -5,8 +5,10 @@ Lua runs dkjson (in lua-so, from a shared library), SQLite its speedtest1, xz co
 kHz) run the plain build, and the others the `-pg` build. Short turns, except for uftrace, which has
 `--no-libcall --no-event` and two rounds that write up to 3 GB each. The CPU time includes uftrace's
 recorder, but not perf's, which is mostly start-up. Every run must give the plain build's output.
-Calls lost are against an `mcount` that only counts. Time missing is the program's CPU time that is
-neither in the profile nor reported as the profiler's own.
+Calls lost are against an `mcount` that only counts. "Profile / plain" is the seconds in the profile
+against the plain build's CPU time. Time missing is the profiled run's CPU time that is neither in
+the profile nor reported as the profiler's own; glibc does not report its own, which so counts as
+missing. "Calls only" is libgmon2 with `GMON2_SAMPLER=off`.
 """
 
 import functools
@@ -34,8 +36,16 @@ UFTRACE_ROUNDS = 2
 class Observation:
     run: Run
     calls: float | None = None
-    share_of_time: float | None = None
+    seconds: float | None = None
+    # What it reports as its own time.
+    own_seconds: float = 0
     cpu_figure: str = "cpu seconds"
+
+    @property
+    def share_of_time(self) -> float | None:
+        if self.seconds is None:
+            return None
+        return (self.seconds + self.own_seconds) / self.run.figure(self.cpu_figure)
 
 
 # Runs a workload, given the commands of its plain and its -pg build.
@@ -54,13 +64,17 @@ def _floor(bench: Session, _: Command, profiled: Command) -> Observation:
 def _libgmon2(bench: Session, _: Command, profiled: Command) -> Observation:
     run = bench.run(profiled, runtimes.libgmon2(verbose=1))
     calls = sum(read_gmon(path).calls for path in run.folder.glob("*gmon.out"))
-    return Observation(run, calls, (run.gmon().seconds + run.figure("cpu profiler")) / run.cpu)
+    return Observation(run, calls, run.gmon().seconds, run.figure("cpu profiler"))
+
+
+def _calls_only(bench: Session, _: Command, profiled: Command) -> Observation:
+    return Observation(bench.run(profiled, runtimes.libgmon2(sampler="off")))
 
 
 def _glibc(bench: Session, _: Command, profiled: Command) -> Observation:
     run = bench.run(profiled, runtimes.glibc())
     gmon = run.gmon()
-    return Observation(run, gmon.calls, gmon.seconds / run.cpu)
+    return Observation(run, gmon.calls, gmon.seconds)
 
 
 def _gperftools(bench: Session, plain: Command, _: Command) -> Observation:
@@ -68,15 +82,14 @@ def _gperftools(bench: Session, plain: Command, _: Command) -> Observation:
     summary = re.search(r"PROFILE: interrupts/evictions/bytes = (\d+)", run.stderr)
     if not (run.folder / "cpu.prof").exists():
         raise Failure(f"gperftools wrote no profile\n{run.stderr}")
-    return Observation(run, None, int(summary[1] if summary else 0) / GPERFTOOLS_RATE / run.cpu)
+    return Observation(run, None, int(summary[1] if summary else 0) / GPERFTOOLS_RATE)
 
 
 def _perf_record(bench: Session, plain: Command, _: Command) -> Observation:
     # perf takes a stopped child for a finished one, so the turns are taken further in.
     command = perf.record(measured(plain, label="program ", turns=bench.turns))
     run = replace(bench, turns=None).run(command)
-    cpu_figure = "program cpu seconds"
-    return Observation(run, None, perf.seconds(run.folder) / run.figure(cpu_figure), cpu_figure)
+    return Observation(run, None, perf.seconds(run.folder), cpu_figure="program cpu seconds")
 
 
 def _uftrace(bench: Session, _: Command, profiled: Command) -> Observation:
@@ -91,6 +104,7 @@ PROFILERS: dict[str, Profiler] = {
     "plain": _plain,
     "floor": _floor,
     "libgmon2": _libgmon2,
+    "calls only": _calls_only,
     "glibc": _glibc,
     "gperftools": _gperftools,
     "perf record": _perf_record,
@@ -126,6 +140,11 @@ def _check_output(workload: workloads.Workload, results: Results) -> None:
 def _percent_short(values: Iterable[float | None], whole: float, digits: int) -> str:
     known = Series.of(100 - 100 * value / whole for value in values if value is not None)
     return known.text(digits) if known.values else ""
+
+
+def _against_plain(observations: list[Observation], plain: Series) -> str:
+    seconds = Series.of(one.seconds for one in observations if one.seconds is not None)
+    return (seconds / plain).text() if seconds.values else ""
 
 
 def _targets(name: str, cpu: dict[str, Series]) -> Iterable[Figure]:
@@ -170,13 +189,14 @@ def _measure(
     cpu.update({name: cpu[name] - seconds for name, seconds in startup.items()})
     title = f"{workload.name}: {cpu['plain'].median:.2f} s, {calls / 1e6:.1f} million calls"
     bench.report.table(
-        [title, "CPU / plain", "CPU / floor", "Calls lost, %", "Time missing, %"],
+        [title, "CPU / plain", "CPU / floor", "Calls lost, %", "Profile / plain", "Time missing, %"],
         (
             [
                 name,
                 (cpu[name] / cpu["plain"]).text(),
                 (cpu[name] / cpu["floor"]).text(),
                 _percent_short((one.calls for one in observations), calls, digits=2),
+                _against_plain(observations, cpu["plain"]),
                 _percent_short((one.share_of_time for one in observations), 1, digits=1),
             ]
             for name, observations in results.items()
@@ -196,9 +216,9 @@ def run(bench: Session) -> None:
     }
     bench.report.figures(figure for name, cpu in times.items() for figure in _targets(name, cpu))
 
+    charted = [name for name in profilers if name not in ("plain", "calls only")]
     panels = {
-        workload: {name: series / cpu["plain"] for name, series in cpu.items() if name != "plain"}
-        for workload, cpu in times.items()
+        workload: {name: cpu[name] / cpu["plain"] for name in charted} for workload, cpu in times.items()
     }
     chart = (BUILD if bench.quick else ROOT / "docs") / "overhead.svg"
     chart.write_text(overhead_chart(panels, highlight="libgmon2"), encoding="utf-8")
