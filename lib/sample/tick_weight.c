@@ -18,14 +18,14 @@ static uint64_t unweighed(const struct tick_weight *weight, uint64_t now)
 }
 
 uint64_t tick_weight_take(struct tick_weight *weight, uintptr_t routine, uint64_t now,
-                          uint64_t tick)
+                          uint64_t first_weight)
 {
     uint64_t growth = unweighed(weight, now);
     weight->weighed_until += growth;
     if (weight->has_sampled)
         return growth;
     weight->has_sampled = true;
-    weight->advance = growth < tick ? tick - growth : 0;
+    weight->advance = growth < first_weight ? first_weight - growth : 0;
     int64_t corrected = growth + weight->advance + atomic_exchange(balance_of(routine), 0);
     if (corrected >= 0)
         return corrected;

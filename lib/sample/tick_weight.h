@@ -17,8 +17,9 @@ struct tick_weight {
     bool has_sampled;
 };
 
+/* `first_weight` is a tick, or 0 for nothing in advance. */
 uint64_t tick_weight_take(struct tick_weight *weight, uintptr_t routine, uint64_t now,
-                          uint64_t tick);
+                          uint64_t first_weight);
 
 /* For time that was charged some other way. */
 static inline void tick_weight_skip(struct tick_weight *weight, uint64_t time)

@@ -9,6 +9,10 @@ enum { DELIVERY_NANOSECONDS = 20000 };
 /* More time than this beside perf's, with no tick in the kernel, is perf samples that were lost. */
 enum { MOST_UNSEEN_KERNEL_TICKS = 8 };
 
+/* A higher rate is set to resolve one short run, in which a tick given in advance is a gross error.
+ */
+enum { HIGHEST_RATE_WITH_ADVANCE = 1000 };
+
 enum { LONGEST_USUAL_REMAINDER_TICKS = 3, WHOLE_SHARE = 1024 };
 
 static bool perf_has_user_time(const struct sampler_sources *sources)
@@ -86,14 +90,17 @@ static void take_tick(struct sampler *sampler, const void *context)
 
     /* The ticks only say how the time divides. Beside perf, what is left over is the kernel's. */
     uint64_t system_share = system ? system * WHOLE_SHARE / (user + system) : 0;
+    uint64_t first_weight = tick_length;
     bool is_charged = settings.sampler != SAMPLER_OFF;
     if (perf_has_user_time(sources) && !perf_is_late) {
         system_share = WHOLE_SHARE;
+        if (settings.rate > HIGHEST_RATE_WITH_ADVANCE)
+            first_weight = 0;
         is_charged = system > tick_length || (system && !fell_in_delivery(sources, context));
     }
     if (is_charged) {
         uint64_t time =
-            tick_weight_take(&sources->tick_weight, sampler->start_routine, now, tick_length);
+            tick_weight_take(&sources->tick_weight, sampler->start_routine, now, first_weight);
         uint64_t in_kernel = time * system_share / WHOLE_SHARE;
         charge_time(sampler, context, time - in_kernel, in_kernel);
     } else {

@@ -84,12 +84,22 @@ def test_thread_that_is_switched_off_gets_no_time(sampled):
 
 
 def test_perf_resolves_a_run_of_20_ms(lab):
-    """A run has 200 samples, and is off by a tick (20 points) only if one lands in the kernel."""
+    """A run has 200 samples."""
     lab.use_sampler("perf").build("time/shares.c")
     runs = [lab.profile("twenty_ms", env={"GMON2_RATE": "10000"}) for _ in range(15)]
     for name, share in ("sixty", 60), ("thirty", 30), ("ten", 10):
         median = statistics.median(run.report.percent[name] for run in runs)
         assert median == pytest.approx(share, abs=3)
+
+
+def test_at_a_raised_rate_a_tick_in_the_kernel_adds_no_time_that_was_not_used(lab):
+    lab.use_sampler("perf").build("time/shares.c")
+    kernel_seconds = 0
+    for _ in range(25):
+        profile = lab.profile("brief_system_calls", env={"GMON2_RATE": "10000"})
+        assert lab.gmon().seconds < profile.cpu("total") + 0.001
+        kernel_seconds += profile.cpu("kernel")
+    assert kernel_seconds > 0
 
 
 def test_perf_does_not_fall_into_step_with_a_paced_loop(lab):

@@ -193,6 +193,12 @@ SPINNING_FUNCTION(sixty, 12)
 SPINNING_FUNCTION(thirty, 6)
 SPINNING_FUNCTION(ten, 2)
 
+SCENARIO(brief_system_calls)
+{
+    for (CPU_MS(10))
+        getppid();
+}
+
 SCENARIO(twenty_ms)
 {
     sixty();
