@@ -4,7 +4,7 @@ The error is the sum, over perf's ten hottest functions, of the differences in t
 executable's time, in points. All run the same `-pg` binary, and addresses are resolved by the same
 `nm` listing. libgmon2 has `GMON2_OUTSIDE=drop`; under `perf record`, at 1 kHz, it counts calls but
 does not sample. The timer fires once a kernel tick, so for it perf's samples are thinned to that
-rate. Runs take 2 s or more, because in shorter ones chance hides any error at that rate.
+rate. Runs take 2 s or more, because in shorter ones chance outweighs any error.
 """
 
 import bisect
