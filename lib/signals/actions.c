@@ -10,8 +10,8 @@
 
 static struct lock lock;
 static signal_handler *own_handler;
-static bool catches_endings, has_tight_stack;
-static int dump_signal, valgrinds_signal;
+static bool catches_endings, has_tight_stack, is_under_valgrind;
+static int dump_signal;
 static signal_set caught; /* those that have had our handler */
 
 /* Valid while the real action is still the one derived from it: libc itself and raw system calls
@@ -36,7 +36,9 @@ static bool needs_own_handler(int number, const struct sigaction *action)
 {
     if (number == carrier_signal || number == dump_signal)
         return true;
-    if (!catches_endings || !signal_is_deadly(number) || number == valgrinds_signal)
+    /* valgrind keeps the highest signal for itself, and complains of a handler. */
+    if (!catches_endings || !signal_is_deadly(number) ||
+        (is_under_valgrind && number == HIGHEST_SIGNAL))
         return false;
     /* abort and SA_RESETHAND both make the action the default unseen. */
     return action->sa_handler == SIG_DFL || number == SIGABRT ||
@@ -52,16 +54,24 @@ signal_set actions_mask_for_handler(const struct sigaction *action)
     return actions_program_handles(carrier_signal) ? mask : mask & ~carrier_bit();
 }
 
+static int flags_for_own_handler(int number, const struct sigaction *action)
+{
+    /* If threads change while one is on a signal stack, memcheck misses that thread's next large
+     * frame and reports each use of it. */
+    bool returns = number == carrier_signal || number == dump_signal;
+    int stack = is_under_valgrind && returns ? 0 : SA_ONSTACK;
+    if (!action_has_handler(action))
+        return stack | SA_RESTART;
+    return (action->sa_flags & (SA_ONSTACK | SA_RESTART)) | (number == carrier_signal ? stack : 0);
+}
+
 static int install(int number, const struct sigaction *action)
 {
     struct sigaction real = *action;
     if (needs_own_handler(number, action)) {
-        int flags = SA_ONSTACK | SA_RESTART;
-        if (action_has_handler(action))
-            flags &= action->sa_flags | (number == carrier_signal ? SA_ONSTACK : 0);
         caught |= SIGNAL_BIT(number);
         real.sa_sigaction = own_handler;
-        real.sa_flags = flags | SA_SIGINFO;
+        real.sa_flags = flags_for_own_handler(number, action) | SA_SIGINFO;
         signal_set_store(&real.sa_mask, ALL_SIGNALS);
     } else if (action_has_handler(action)) {
         signal_set_store(&real.sa_mask, actions_mask_for_handler(action));
@@ -103,11 +113,10 @@ void actions_share_carrier(signal_handler *handler)
 {
     lock_take(&lock);
     own_handler = handler;
-    /* valgrind keeps the highest signal for itself, and complains of a handler. */
     const char *preloaded = environment_value("LD_PRELOAD");
     for (; preloaded && *preloaded; preloaded++)
         if (after_prefix(preloaded, "/vgpreload_core"))
-            valgrinds_signal = HIGHEST_SIGNAL;
+            is_under_valgrind = true;
     if (carrier_signal)
         derive_again(carrier_signal);
     lock_release(&lock);

@@ -17,5 +17,5 @@ def test_a_full_small_stack_is_not_overrun(sampled):
 
 
 def test_samples_keep_off_a_stack_that_only_holds_the_kernels_frame(sampled):
-    sampled.build("time/large_frames.c")
+    sampled.build("time/large_signal_frames.c")
     assert sampled.profile().seconds["busy"] == about(0.3)

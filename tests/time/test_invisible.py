@@ -126,3 +126,11 @@ def test_valgrind_runs_it_without_a_complaint(sampled):
     assert result.stderr == ""
     report = sampled.gprof()
     assert report.calls["leaf"] == 10 and report.seconds["busy"] > 0
+
+
+def test_memcheck_keeps_track_of_stacks_when_threads_change_within_a_sample(sampled):
+    sampled.build("time/large_frames_in_threads.c")
+    valgrind = ["valgrind", "--quiet", "--fair-sched=yes", "--read-inline-info=no"]
+    env = {"TMPDIR": str(sampled.dir), "GMON2_PROFILE": "full.pb", "GMON2_DUMP_EVERY": "0.1"}
+    assert sampled.play(wrapper=valgrind, env=env).stderr == ""
+    assert sampled.gprof().calls["roomy"] == 4 * 3 * 200000
