@@ -63,17 +63,23 @@ SCENARIO(heap_overflow)
 
 static volatile int contested = INT_MAX;
 
+/* ThreadSanitizer can miss two accesses that truly coincide. A relaxed flag keeps them apart
+ * without ordering them in its eyes. */
+static int is_overwritten;
+
 static void *overwrite(void *unused)
 {
     contested = 1;
+    __atomic_store_n(&is_overwritten, 1, __ATOMIC_RELAXED);
     return unused;
 }
 
 SCENARIO(data_race)
 {
     pthread_t thread = start_thread(overwrite, NULL);
-    while (contested != 1)
+    while (!__atomic_load_n(&is_overwritten, __ATOMIC_RELAXED))
         usleep(1000);
+    contested = 2;
     join_thread(thread);
 }
 
