@@ -152,6 +152,7 @@ DISTINCT void thread_exit(void)
     REQUIRE(pthread_join(handle, NULL) == 0 && is_clean);
 }
 
+/* Not SCENARIO, which needs the arguments that only glibc gives to constructors. */
 int main(int argc, char **argv)
 {
     static const struct {

@@ -37,7 +37,7 @@ static DISTINCT void use_libraries(void)
     qsort(texts, 64, sizeof *texts, compare_texts);
 }
 
-static DISTINCT void libraries(void)
+SCENARIO(libraries)
 {
     repeat(use_libraries);
 }
@@ -56,7 +56,7 @@ static void repeat_together(void (*first)(void), void (*second)(void))
     pthread_join(thread, NULL);
 }
 
-static void threads(void)
+SCENARIO(threads)
 {
     repeat_together(use_libraries, use_libraries);
 }
@@ -83,12 +83,12 @@ static void use_a_plugin(void)
     dlclose(plugin);
 }
 
-static void plugins(void)
+SCENARIO(plugins)
 {
     repeat(use_a_plugin);
 }
 
-static void churn(void)
+SCENARIO(churn)
 {
     repeat_together(use_a_plugin, allocate);
 }
@@ -105,7 +105,7 @@ static void on_outer_signal(int number)
     REQUIRE(raise(SIGUSR2) == 0);
 }
 
-static void signal_stack(void)
+SCENARIO(signal_stack)
 {
     static char stack[STACK_SIZE];
     REQUIRE(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
@@ -131,7 +131,7 @@ static void realign_again(void)
     realign(9000, libraries);
 }
 
-static void realigned(void)
+SCENARIO(realigned)
 {
     realign(100, realign_again);
 }
@@ -151,7 +151,7 @@ static void resume_fiber(void)
     swapcontext(&scheduler, &fiber);
 }
 
-static void fibers(void)
+SCENARIO(fibers)
 {
     static char stack[STACK_SIZE];
     getcontext(&fiber);
@@ -172,27 +172,9 @@ static void clone_once(void)
     REQUIRE(waitpid(clone(leave, stack + sizeof stack, SIGCHLD, NULL), NULL, 0) > 0);
 }
 
-static void clones(void)
+SCENARIO(clones)
 {
     repeat(clone_once);
 }
 
-int main(int count, char **arguments)
-{
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenes[] = {
-        {"libraries", libraries}, {"threads", threads},
-        {"churn", churn},         {"signal_stack", signal_stack},
-        {"realigned", realigned}, {"fibers", fibers},
-        {"clones", clones},       {"plugins", plugins},
-    };
-    REQUIRE(count == 2);
-    for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
-        if (strcmp(arguments[1], scenes[i].name) == 0) {
-            scenes[i].run();
-            return 0;
-        }
-    return 1;
-}
+SCENARIO_MAIN
