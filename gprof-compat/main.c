@@ -30,14 +30,6 @@ static void print_help(FILE *stream)
           stream);
 }
 
-/* GLib would convert its help to the character set of a locale that is never set. */
-static void print_verbatim(const char *text)
-{
-    g_autoptr(GString) plain = g_string_new(text);
-    g_string_replace(plain, "…", "...", 0);
-    fputs(plain->str, stdout);
-}
-
 static int run(char **words)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
@@ -58,7 +50,6 @@ int main(int argc, char **argv)
 {
     heap_prepare();
     g_set_prgname("gmon2");
-    g_set_print_handler(print_verbatim);
     if (argc < 2) {
         print_help(stderr);
         return STATUS_USAGE;

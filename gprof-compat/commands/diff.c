@@ -66,7 +66,7 @@ int command_diff(char **words)
     struct input_options input = {0};
     char *gate = NULL, *limit = NULL, **old_programs = NULL;
     gboolean json = FALSE;
-    const GOptionEntry options[] = {
+    const struct option_row options[] = {
         OPTION_TEXT("fail-above", 0, &gate, "PCT",
                     "Exit with 3 if a function's calls, or all calls, rose by over PCT%"),
         OPTION_LIMIT(&limit),

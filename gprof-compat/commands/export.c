@@ -58,7 +58,7 @@ int command_export(char **words)
 
     struct request request = {0};
     char *format = NULL;
-    const GOptionEntry options[] = {
+    const struct option_row options[] = {
         OPTION_TEXT("format", 'f', &format, "FORMAT", "One of the formats below"),
         OPTION_TEXT("output", 'o', &request.output, "OUT", "Where it goes (default: stdout)"),
         OPTION_NO_INLINE(request),
@@ -81,7 +81,7 @@ int command_export(char **words)
 int command_flame(char **words)
 {
     struct request request = {0};
-    const GOptionEntry options[] = {
+    const struct option_row options[] = {
         OPTION_TEXT("output", 'o', &request.output, "OUT.html",
                     "Where the page goes (default: gmon2.html); - for stdout"),
         OPTION_NO_INLINE(request),

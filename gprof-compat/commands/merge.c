@@ -9,7 +9,7 @@
 int command_merge(char **words)
 {
     char *output = NULL;
-    const GOptionEntry options[] = {
+    const struct option_row options[] = {
         OPTION_TEXT("output", 'o', &output, "OUT", "Where the sum goes; - for stdout"),
         {0},
     };

@@ -1,20 +1,30 @@
 #include "commands/options.h"
 
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "commands/input.h"
 #include "reports/table.h"
 #include "support/messages.h"
 
-static GArray *all_options(const struct usage *usage)
+enum { OPERAND = 1, FIRST_CODE_WITHOUT_LETTER = 256 };
+
+static GArray *all_options(const struct usage *usage, gboolean *wants_help)
 {
-    GArray *all = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    for (const GOptionEntry *option = usage->options; option->long_name; option++)
+    GArray *all = g_array_new(TRUE, TRUE, sizeof(struct option_row));
+    const struct option_row help[] = {
+        OPTION_FLAG("help", 'h', wants_help, "Show this help"),
+        OPTION_FLAG("help-all", 0, wants_help, NULL),
+    };
+    g_array_append_vals(all, help, G_N_ELEMENTS(help));
+    for (const struct option_row *option = usage->options; option->name; option++)
         g_array_append_vals(all, option, 1);
     struct input_options *input = usage->input;
     if (!input)
         return all;
-    const GOptionEntry shared[] = {
+    const struct option_row shared[] = {
         OPTION_LIST("exe", 'e', &input->programs, "PROG",
                     "The binary of gmon files, or one that has moved since the run"),
         OPTION_TEXT("thread", 't', &input->thread, "THREAD", "Only this thread: an ID or a name"),
@@ -23,61 +33,116 @@ static GArray *all_options(const struct usage *usage)
     return g_array_append_vals(all, shared, G_N_ELEMENTS(shared));
 }
 
-static bool takes_value(const GOptionEntry *option, const char *word)
+/* Such as "-o, --output=FILE". The caller frees it. */
+static char *synopsis_of(const struct option_row *row)
 {
-    for (; word[0] == '-' && option->long_name; option++) {
-        bool is_meant = word[1] == '-' ? g_str_equal(word + 2, option->long_name)
-                                       : word[1] && word[1] == option->short_name;
-        if (is_meant)
-            return option->arg != G_OPTION_ARG_NONE;
-    }
-    return false;
+    GString *text = g_string_new(NULL);
+    if (row->letter)
+        g_string_printf(text, "-%c, ", row->letter);
+    g_string_append_printf(text, "--%s", row->name);
+    if (row->placeholder)
+        g_string_append_printf(text, row->kind == MAY_TAKE_TEXT ? "[=%s]" : "=%s",
+                               row->placeholder);
+    return g_string_free(text, FALSE);
 }
 
-/* GLib takes "-n 5", but not "-n5". The result lives until exit. */
-static char **detach_values(char **words, const GOptionEntry *options, bool stop_at_operand)
+G_GNUC_NORETURN static void exit_with_help(const struct usage *usage, const struct option_row *rows)
 {
-    GPtrArray *detached = g_ptr_array_new();
-    g_ptr_array_add(detached, *words++);
-    while (*words && !g_str_equal(*words, "--") && (**words == '-' || !stop_at_operand)) {
-        char *word = *words++;
-        bool has_value = takes_value(options, word);
-        bool is_attached = has_value && word[1] != '-' && word[2];
-        g_ptr_array_add(detached, is_attached ? g_strndup(word, 2) : word);
-        if (is_attached || (has_value && *words))
-            g_ptr_array_add(detached, is_attached ? word + 2 : *words++);
+    printf("Usage:\n  %s [OPTION...] %s\n\n%s\n\nOptions:\n", g_get_prgname(), usage->operands,
+           usage->summary);
+    int width = 0;
+    for (const struct option_row *row = rows; row->name; row++) {
+        g_autofree char *synopsis = synopsis_of(row);
+        width = MAX(width, (int)strlen(synopsis));
     }
-    do
-        g_ptr_array_add(detached, *words);
-    while (*words++);
-    return (char **)g_ptr_array_free(detached, FALSE);
+    for (const struct option_row *row = rows; row->name; row++) {
+        g_autofree char *synopsis = synopsis_of(row);
+        if (row->help)
+            printf("  %-*s  %s\n", width, synopsis, row->help);
+    }
+    if (usage->details)
+        printf("\n%s\n", usage->details);
+    exit(0);
+}
+
+/* What getopt_long returns for a row. */
+static int code_of(const struct option_row *rows, const struct option_row *row)
+{
+    return row->letter ? row->letter : FIRST_CODE_WITHOUT_LETTER + (int)(row - rows);
+}
+
+static const struct option_row *row_with_code(const struct option_row *rows, int code)
+{
+    const struct option_row *row = rows;
+    while (row->name && code_of(rows, row) != code)
+        row++;
+    return row->name ? row : NULL;
+}
+
+static void describe_to_getopt(const struct option_row *rows, GString *letters,
+                               struct option *names)
+{
+    for (const struct option_row *row = rows; row->name; row++) {
+        bool needs_value = row->kind == TAKES_TEXT || row->kind == TAKES_LIST;
+        /* A flag may be written as --json=yes. */
+        *names++ = (struct option){row->name, needs_value ? required_argument : optional_argument,
+                                   NULL, code_of(rows, row)};
+        if (row->letter)
+            g_string_append_printf(letters, "%c%s", row->letter,
+                                   needs_value                  ? ":"
+                                   : row->kind == MAY_TAKE_TEXT ? "::"
+                                                                : "");
+    }
+}
+
+static void append(char ***list, char *word)
+{
+    guint count = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, count + 2);
+    (*list)[count] = word;
+    (*list)[count + 1] = NULL;
+}
+
+static void store(const struct option_row *row, const char *value)
+{
+    if (row->kind == TAKES_NOTHING)
+        *row->flag = TRUE;
+    else if (row->kind == TAKES_LIST)
+        append(row->list, g_strdup(value));
+    else
+        *row->text = g_strdup(value ? value : "");
 }
 
 char **parse_options(char **words, const struct usage *usage)
 {
-    g_autoptr(GArray) options = all_options(usage);
-    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
-    g_option_context_set_summary(context, usage->summary);
-    g_option_context_set_description(context, usage->details);
-    g_option_context_set_strict_posix(context, usage->runs_a_program);
-    g_option_context_add_main_entries(context, (GOptionEntry *)options->data, NULL);
+    gboolean wants_help = FALSE;
+    g_autoptr(GArray) all = all_options(usage, &wants_help);
+    const struct option_row *rows = &g_array_index(all, struct option_row, 0);
+    /* + stops at the first operand. - goes on past it, even under POSIXLY_CORRECT. */
+    g_autoptr(GString) letters = g_string_new(usage->runs_a_program ? "+:" : "-:");
+    g_autofree struct option *names = g_new0(struct option, all->len + 1);
+    describe_to_getopt(rows, letters, names);
 
-    words = detach_values(words, (GOptionEntry *)options->data, usage->runs_a_program);
+    GPtrArray *operands = g_ptr_array_new();
     int count = (int)g_strv_length(words);
-    GError *error = NULL;
-    if (!g_option_context_parse(context, &count, &words, &error))
-        fatal_usage("%s", error->message);
-    words[count] = NULL;
-
-    /* GLib leaves "--" in place if a word like an option follows it. */
-    char **operands = words + 1;
-    for (char **word = operands; *word && (word == operands || !usage->runs_a_program); word++) {
-        if (g_str_equal(*word, "--")) {
-            memmove(word, word + 1, g_strv_length(word) * sizeof *word);
-            break;
-        }
+    for (int code; (code = getopt_long(count, words, letters->str, names, NULL)) != -1;) {
+        const struct option_row *row = row_with_code(rows, code);
+        if (row)
+            store(row, optarg);
+        else if (code == OPERAND)
+            g_ptr_array_add(operands, optarg);
+        else if (code == ':')
+            fatal_usage("%s needs a value", words[optind - 1]);
+        else if (!optopt)
+            fatal_usage("there is no option %s", words[optind - 1]);
+        else if (optopt != '?')
+            fatal_usage("there is no option -%c", optopt);
+        if (wants_help || code == '?')
+            exit_with_help(usage, rows);
     }
-    return operands;
+    for (int i = optind; i <= count; i++)
+        g_ptr_array_add(operands, words[i]);
+    return (char **)g_ptr_array_free(operands, FALSE);
 }
 
 unsigned parse_option_choice(const char *option, const char *value, const char *const *choices)

@@ -5,23 +5,42 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* A "filename" is taken as bytes, whatever the locale; so is any name from a profile. */
+enum option_kind { TAKES_NOTHING, TAKES_TEXT, TAKES_LIST, MAY_TAKE_TEXT };
+
+/* A command's rows end with {0}. A letter of 0 means that there is only the long form. */
+struct option_row {
+    const char *name;
+    char letter;
+    enum option_kind kind;
+    union {
+        gboolean *flag;
+        char **text;  /* the last one given */
+        char ***list; /* all that were given, and then NULL */
+    };
+    const char *placeholder, *help;
+};
+
+#define OPTION_FLAG(name, letter, variable, help)                                                  \
+    {                                                                                              \
+        name, letter, TAKES_NOTHING, {.flag = (variable)}, NULL, help                              \
+    }
 #define OPTION_TEXT(name, letter, variable, placeholder, help)                                     \
     {                                                                                              \
-        name, letter, 0, G_OPTION_ARG_FILENAME, variable, help, placeholder                        \
+        name, letter, TAKES_TEXT, {.text = (variable)}, placeholder, help                          \
     }
 #define OPTION_LIST(name, letter, variable, placeholder, help)                                     \
     {                                                                                              \
-        name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, help, placeholder                  \
+        name, letter, TAKES_LIST, {.list = (variable)}, placeholder, help                          \
     }
-#define OPTION_FLAG(name, letter, variable, help)                                                  \
+/* --name[=VALUE]. The variable stays NULL without the option, and is "" without the value. */
+#define OPTION_OPTIONAL_TEXT(name, letter, variable, placeholder, help)                            \
     {                                                                                              \
-        name, letter, 0, G_OPTION_ARG_NONE, variable, help, NULL                                   \
+        name, letter, MAY_TAKE_TEXT, {.text = (variable)}, placeholder, help                       \
     }
 
 struct usage {
     const char *operands, *summary, *details;
-    const GOptionEntry *options;
+    const struct option_row *options;
     struct input_options *input; /* if the command takes --exe, --thread and --region */
     bool runs_a_program;         /* options end at the first operand */
 };

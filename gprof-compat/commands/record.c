@@ -30,7 +30,7 @@ struct request {
 static struct request parse(char **words)
 {
     struct request request = {0};
-    const GOptionEntry options[] = {
+    const struct option_row options[] = {
         OPTION_TEXT("output", 'o', &request.output, "FILE",
                     "Where the profile goes (default: " DEFAULT_FULL_PROFILE ")"),
         OPTION_FLAG("quiet", 'q', &request.quiet, "Do not print the hottest lines"),

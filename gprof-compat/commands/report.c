@@ -15,7 +15,7 @@ struct request {
 
 static char **parse(char **words, struct request *request)
 {
-    const GOptionEntry options[] = {
+    const struct option_row options[] = {
         OPTION_TEXT("by", 'b', &request->by, "WHAT",
                     "function (default), line, module, thread, region or process"),
         OPTION_TEXT("callers", 0, &request->callers, "F", "Split function F among its callers"),
