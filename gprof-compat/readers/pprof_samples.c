@@ -1,0 +1,70 @@
+#include "readers/pprof_reader.h"
+
+#include "support/pool.h"
+
+/* False if one is negative or too large. A quantity that the file lacks is 0. */
+static bool read_values(const struct pprof_reader *reader, const Pprof__Sample *sample,
+                        int64_t values[QUANTITY_COUNT])
+{
+    if (sample->n_values != reader->file->n_sample_types)
+        return false;
+    for (unsigned i = 0; i < QUANTITY_COUNT; i++) {
+        const struct value_column *column = &reader->columns[i];
+        int64_t value = column->is_present ? sample->values[column->index] : 0;
+        if (value < 0 || __builtin_mul_overflow(value, column->scale, &values[i]))
+            return false;
+    }
+    return true;
+}
+
+static const char *damage_of(const struct pprof_reader *reader, const Pprof__Sample *sample,
+                             int64_t values[QUANTITY_COUNT])
+{
+    if (!sample)
+        return "a sample that cannot be read";
+    if (!read_values(reader, sample, values))
+        return "a sample with impossible values";
+    if (sample->n_location_ids == 0 || (values[CALLS] && sample->n_location_ids < 2))
+        return "a sample with too few frames";
+    if (sample->n_location_ids > MAX_STACK_DEPTH)
+        return "a stack of more than 1024 frames";
+    return NULL;
+}
+
+static bool read_sample(struct pprof_reader *reader, const Pprof__Sample *sample, GError **error)
+{
+    int64_t values[QUANTITY_COUNT];
+    reader->damage = damage_of(reader, sample, values);
+    if (reader->damage)
+        return true;
+    const struct location *frames[MAX_STACK_DEPTH];
+    for (size_t i = 0; i < sample->n_location_ids; i++)
+        frames[i] = pprof_referred_to(reader, &reader->locations, sample->location_ids[i])->item;
+    pprof_read_labels(reader, sample);
+    if (reader->summed_process)
+        process_add_summed(reader->summed_process, values[SAMPLED], values[CALLS]);
+    if (reader->has_rank_alone)
+        reader->ranked_in_labels += values[SAMPLED];
+    const struct labels *labels = reader->labels_of_run;
+    struct profile *profile = reader->profile;
+    return reader->damage ||
+           (tally_add(&profile->samples, labels, frames, sample->n_location_ids, values[SAMPLED]) &&
+            tally_add(&profile->calls, labels, frames, 2, values[CALLS])) ||
+           fail_on_overflow(error);
+}
+
+bool pprof_read_samples(struct pprof_reader *reader, GError **error)
+{
+    const Pprof__Profile *file = reader->file;
+    struct objalloc *pool = reader->allocator.allocator_data;
+    for (size_t i = 0; i < file->n_samples && !reader->damage; i++) {
+        void *mark = pool_allocate(pool, 1);
+        const Pprof__Sample *sample =
+            pprof__sample__unpack(&reader->allocator, file->samples[i].len, file->samples[i].data);
+        if (!read_sample(reader, sample, error))
+            return false;
+        if (sample != reader->first_of_run)
+            pool_rewind(pool, mark);
+    }
+    return true;
+}
