@@ -57,11 +57,55 @@ static struct request parse(char **words)
     return request;
 }
 
-static bool collect(const struct request *request, int status, double cpu_seconds)
+/* What is known of a run, besides what its processes wrote. */
+struct outcome {
+    int status; /* as from wait */
+    double cpu_seconds;
+};
+
+static struct outcome run_program(const struct request *request, const struct setting_values *run)
+{
+    const char *program = request->program[0];
+    bool lacks_directory = !strchr(program, '/') && g_file_test(program, G_FILE_TEST_EXISTS);
+    struct outcome outcome = {0};
+    g_auto(GStrv) environment = preload_environment(run, drop_box_path());
+    double cpu_before = cpu_seconds_of_children();
+    struct child child =
+        child_start(request->program, environment, !request->no_wait,
+                    lacks_directory ? "; write ./ before a program in this directory" : "");
+    outcome.status = child_finish(&child);
+    outcome.cpu_seconds = cpu_seconds_of_children() - cpu_before;
+    return outcome;
+}
+
+/* Returns NULL if it cannot be written. */
+static struct symbolizer *save(const struct request *request, struct profile *profile,
+                               GError **error)
+{
+    struct symbolizer *symbolizer = symbolizer_new(profile, NULL);
+    symbolizer_store_names(symbolizer);
+    g_autoptr(GString) contents = write_pprof(profile);
+    if (request->may_share_output)
+        write_under_chosen_name(request->output, request->rank, profile, contents, error);
+    else
+        output_write(request->output, contents, error);
+    return *error ? NULL : symbolizer;
+}
+
+static void tell_result(const struct request *request, struct symbolizer *symbolizer)
+{
+    if (request->quiet)
+        return;
+    g_autoptr(GString) lines = report_hottest_lines(symbolizer, terminal_width(STDERR_FILENO));
+    note("wrote %s; 'gmon2 report' and 'gmon2 flame' show more", request->output);
+    fputs(lines->str, stderr);
+}
+
+static bool collect(const struct request *request, const struct outcome *outcome)
 {
     g_autoptr(GPtrArray) paths = drop_box_collect();
     if (paths->len == 0) {
-        explain_absence(request->program[0], status, request->awaits_start);
+        explain_absence(request->program[0], outcome->status, request->awaits_start);
         return false;
     }
     struct profile *profile = profile_new();
@@ -70,14 +114,8 @@ static bool collect(const struct request *request, int status, double cpu_second
     GError *error = NULL;
     struct symbolizer *symbolizer = NULL;
     if (read_profile_files(profile, (char **)paths->pdata, paths->len, &error)) {
-        account_for_missing(profile, paths->len, cpu_seconds, status);
-        symbolizer = symbolizer_new(profile, NULL);
-        symbolizer_store_names(symbolizer);
-        g_autoptr(GString) contents = write_pprof(profile);
-        if (request->may_share_output)
-            write_under_chosen_name(request->output, request->rank, profile, contents, &error);
-        else
-            output_write(request->output, contents, &error);
+        account_for_missing(profile, paths->len, outcome->cpu_seconds, outcome->status);
+        symbolizer = save(request, profile, &error);
     }
     if (error) {
         note("%s; the processes' own profiles are kept in %s", error->message, drop_box_path());
@@ -85,11 +123,7 @@ static bool collect(const struct request *request, int status, double cpu_second
         return false;
     }
     scratch_remove();
-    if (!request->quiet) {
-        g_autoptr(GString) lines = report_hottest_lines(symbolizer, terminal_width(STDERR_FILENO));
-        note("wrote %s; 'gmon2 report' and 'gmon2 flame' show more", request->output);
-        fputs(lines->str, stderr);
-    }
+    tell_result(request, symbolizer);
     return true;
 }
 
@@ -125,13 +159,8 @@ int command_record(char **words)
     /* The launcher would mix the ranks' tables. */
     request.quiet |= run->rank > 0;
     request.awaits_start = run->start != START_ON && run->start != START_ALWAYS;
-    g_auto(GStrv) environment = preload_environment(run, drop_box_path());
-    bool lacks_directory =
-        !strchr(request.program[0], '/') && g_file_test(request.program[0], G_FILE_TEST_EXISTS);
-    double cpu_before = cpu_seconds_of_children();
-    int status = run_child(request.program, environment, !request.no_wait,
-                           lacks_directory ? "; write ./ before a program in this directory" : "");
-    if (!collect(&request, status, cpu_seconds_of_children() - cpu_before) && status == 0)
+    struct outcome outcome = run_program(&request, run);
+    if (!collect(&request, &outcome) && outcome.status == 0)
         return STATUS_OWN_FAILURE;
-    exit_like_child(status);
+    exit_like_child(outcome.status);
 }

@@ -11,12 +11,6 @@
 #include "support/messages.h"
 #include "support/scratch.h"
 
-/* What the program is to inherit, and what this process gets back afterwards. */
-struct signal_state {
-    sigset_t mask;
-    struct sigaction on_child;
-};
-
 static void restore(const struct signal_state *state)
 {
     sigaction(SIGCHLD, &state->on_child, NULL);
@@ -76,31 +70,42 @@ static void wait_for_orphans(const sigset_t *awaited)
     }
 }
 
-int run_child(char **arguments, char **environment, bool wait_for_all, const char *advice)
+struct child child_start(char **arguments, char **environment, bool wait_for_all,
+                         const char *advice)
 {
     static const int AWAITED[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
-    sigset_t awaited;
-    sigemptyset(&awaited);
+    struct child child = {.waits_for_all = wait_for_all};
+    sigemptyset(&child.awaited);
     for (size_t i = 0; i < G_N_ELEMENTS(AWAITED); i++)
-        sigaddset(&awaited, AWAITED[i]);
-    struct signal_state state;
-    sigprocmask(SIG_BLOCK, &awaited, &state.mask);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &state.on_child);
+        sigaddset(&child.awaited, AWAITED[i]);
+    sigprocmask(SIG_BLOCK, &child.awaited, &child.before.mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child.before.on_child);
     if (wait_for_all)
         prctl(PR_SET_CHILD_SUBREAPER, 1);
     progress_clear();
 
-    pid_t child = start(arguments, environment, &state, advice);
+    child.id = start(arguments, environment, &child.before, advice);
     /* If nobody reads stderr any more, the child's results and status still count. */
     signal(SIGPIPE, SIG_IGN);
-    int status = wait_for_child(child, &awaited);
-    if (wait_for_all)
-        wait_for_orphans(&awaited);
+    return child;
+}
+
+int child_finish(struct child *child)
+{
+    int status = wait_for_child(child->id, &child->awaited);
+    if (child->waits_for_all)
+        wait_for_orphans(&child->awaited);
     /* The signal that ended the program may still be pending here. */
-    while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
+    while (sigtimedwait(&child->awaited, NULL, &(struct timespec){0}) > 0)
         continue;
-    restore(&state);
+    restore(&child->before);
     return status;
+}
+
+int run_child(char **arguments, char **environment, bool wait_for_all, const char *advice)
+{
+    struct child child = child_start(arguments, environment, wait_for_all, advice);
+    return child_finish(&child);
 }
 
 void exit_like_child(int status)

@@ -3,6 +3,7 @@
 #define SUPPORT_CHILD_H
 
 #include <glib.h>
+#include <signal.h>
 #include <stdbool.h>
 
 /* As env(1) and timeout(1) have them. */
@@ -12,6 +13,25 @@ enum { STATUS_OWN_FAILURE = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127
  * reaches the program alone, and requests to terminate are passed on to it. With wait_for_all, it
  * also waits for the processes that the program leaves behind. */
 int run_child(char **arguments, char **environment, bool wait_for_all, const char *advice);
+
+/* What the program is to inherit, and what this process gets back afterwards. */
+struct signal_state {
+    sigset_t mask;
+    struct sigaction on_child;
+};
+
+struct child {
+    pid_t id;
+    bool waits_for_all;
+    sigset_t awaited;
+    struct signal_state before;
+};
+
+/* The two halves of run_child. Between them the signals that it awaits are blocked, so that is
+ * where to start a thread: any other could take them. */
+struct child child_start(char **arguments, char **environment, bool wait_for_all,
+                         const char *advice);
+int child_finish(struct child *child);
 
 /* Ends this process the way that the wait status says the child ended. */
 G_GNUC_NORETURN void exit_like_child(int status);
