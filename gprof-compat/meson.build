@@ -125,6 +125,7 @@ command_parts = static_library(
   'reports/comparison.c',
   'reports/json.c',
   'reports/json_report.c',
+  'reports/sources.c',
   'reports/spread.c',
   'reports/table.c',
   'reports/text_report.c',
