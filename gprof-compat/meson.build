@@ -8,6 +8,7 @@ protoc = find_program('protoc-c', required: wanted)
 command_libraries = [
   cc.find_library('bfd', required: wanted),
   cc.find_library('iberty', required: wanted),
+  cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: wanted),
   dependency('glib-2.0', version: '>= 2.68', include_type: 'system', required: wanted),
   dependency('json-c', version: '>= 0.15', include_type: 'system', required: wanted),
   dependency('libdw', version: '>= 0.171', include_type: 'system', required: wanted),
@@ -57,6 +58,7 @@ profile_sources = files(
   'model/profile.c',
   'model/summary.c',
   'model/tally.c',
+  'model/uncounted.c',
   'readers/gmon_reader.c',
   'readers/pprof_labels.c',
   'readers/pprof_locations.c',
@@ -144,6 +146,7 @@ command_parts = static_library(
   'symbols/source_files.c',
   'symbols/starts.c',
   'symbols/symbolizer.c',
+  'symbols/uncounted.c',
   c_args: ['-DBINDIR="@0@"'.format(bindir), '-DLIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir)],
   link_with: settings_parser,
   dependencies: command_base,

@@ -24,6 +24,7 @@ struct mapping {
     const char *path;
     uint64_t start, limit;
     uint64_t weight_as_program; /* time and calls of the processes whose executable it was */
+    bool is_uncounted;          /* `record --calls` could count none of its functions */
 };
 
 struct location {
@@ -33,6 +34,7 @@ struct location {
         const char *marker; /* a name that stands for no code, such as "[truncated]" */
     } key;
     const char *stored_symbol; /* the function's name, if a file recorded it */
+    bool is_uncounted;         /* it starts a function that `record --calls` could not count */
 };
 
 /* An absent label is 0 or NULL. */
@@ -77,6 +79,7 @@ struct profile {
     struct catalog mappings, locations, labels, processes;
     struct tally samples, calls, blocks;
     struct summary *summary;
+    size_t uncounted_marks; /* how often an is_uncounted has been set */
 
     /* A gmon profile has one mapping and link-time addresses, and its samples have one frame. */
     struct gmon_layout layout;

@@ -1,6 +1,7 @@
 #include "readers/pprof_reader.h"
 
 #include "model/summary.h"
+#include "model/uncounted.h"
 #include "support/messages.h"
 #include "support/pool.h"
 
@@ -17,6 +18,8 @@ static void read_comment(struct pprof_reader *reader, const char *comment)
 {
     struct profile *profile = reader->profile;
     struct process read;
+    if (uncounted_read_comment(profile, comment))
+        return;
     if (!process_from_comment(comment, &read)) {
         summary_add(profile->summary, comment);
         return;
@@ -47,8 +50,8 @@ static bool read_message(struct pprof_reader *reader, GError **error)
     if (!pprof_read_types(reader, error))
         return false;
     profile->kind = PROFILE_FULL;
-    read_remarks(reader);
     pprof_read_locations(reader);
+    read_remarks(reader);
 
     uint64_t weight_before = profile->samples.total + profile->calls.total;
     if (!pprof_read_samples(reader, error))

@@ -11,6 +11,8 @@ struct symbolizer {
     struct modules *modules;
     GArray *resolved; /* by location */
     size_t lines_looked_up;
+    GHashTable *uncounted; /* these two are uncounted.c's */
+    size_t uncounted_version;
 };
 
 /* programs is as for modules_new. */

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "model/summary.h"
+#include "model/uncounted.h"
 #include "profile.pb-c.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -61,6 +62,7 @@ static void put_header(struct writer *writer)
         if (process->summed_time || process->summed_calls)
             g_ptr_array_add(lines, process_as_comment(process));
     }
+    uncounted_add_comments(profile, lines);
     g_autoptr(GArray) comments = g_array_new(FALSE, FALSE, sizeof(int64_t));
     ARRAY_EACH(const char, line, lines) {
         g_array_append_vals(comments, &(int64_t){text(writer, line)}, 1);
