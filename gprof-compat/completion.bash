@@ -27,9 +27,11 @@ _gmon2() {
         choices="$("$program" --help | sed -n 's/^  \([a-z]*\)  .*/\1/p') --help --version"
         ((COMP_CWORD == 1)) || choices+=' settings'
     elif [[ $command == report && ($previous == --by || $previous == -b) ]]; then
-        choices='function line module thread region process'
+        choices='function line file module thread region process'
     elif [[ $command == report && ($previous == --sort || $previous == -s) ]]; then
-        choices='self total calls'
+        choices='self total calls per-call'
+    elif [[ $previous == --color ]]; then
+        choices='auto always never'
     elif [[ $command == export && ($previous == --format || $previous == -f) ]]; then
         choices=$("$program" export --help | sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p')
     elif [[ $word == -* ]]; then

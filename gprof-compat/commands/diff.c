@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "commands/input.h"
-#include "commands/options.h"
+#include "commands/view.h"
 #include "reports/comparison.h"
 #include "support/messages.h"
 #include "support/output.h"
@@ -12,17 +12,6 @@
 
 /* Apart from STATUS_FAILED, so that CI can tell a regression from a broken job. */
 enum { STATUS_GATE_CLOSED = 3, NAME_WIDTH = 80 };
-
-static double parse_percent(const char *value)
-{
-    char *end = NULL;
-    double percent = g_ascii_strtod(value, &end);
-    bool has_number = end != value;
-    end += strspn(end, " %");
-    if (!has_number || *end || !isfinite(percent) || percent < 0)
-        fatal_usage("--fail-above takes a percentage such as 5 or 0.5, not '%s'", value);
-    return percent;
-}
 
 static uint64_t calls_of_all(const struct comparison *comparison, unsigned side)
 {
@@ -85,7 +74,7 @@ int command_diff(char **words)
                });
     if (g_strv_length(files) != 2)
         fatal_usage("diff needs two files, OLD and NEW");
-    double allowed = gate ? parse_percent(gate) : 0;
+    double allowed = gate ? parse_percent("--fail-above", gate) : 0;
     size_t rows = parse_limit(limit, !json);
 
     struct symbolizer *old = load_side(files[OLD], input, old_programs);

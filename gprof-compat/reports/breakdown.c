@@ -2,13 +2,12 @@
 
 #include "model/labels.h"
 #include "support/intern.h"
-#include "support/messages.h"
 #include "support/order.h"
-#include "symbols/names.h"
+#include "symbols/uncounted.h"
 
-const char *const GROUPING_NAMES[] = {"function", "line",    "module", "thread",
-                                      "region",   "process", NULL};
-const char *const SORTING_NAMES[] = {"self", "total", "calls", NULL};
+const char *const GROUPING_NAMES[] = {"function", "line",   "file",    "module",
+                                      "thread",   "region", "process", NULL};
+const char *const SORTING_NAMES[] = {"self", "total", "calls", "per-call", NULL};
 
 struct breakdown {
     struct symbolizer *symbolizer;
@@ -30,6 +29,20 @@ static void found(struct breakdown *breakdown, const struct function *function, 
     g_ptr_array_add(breakdown->found, row_for(breakdown->rows, function, text, number));
 }
 
+static void find_file_rows(struct breakdown *breakdown, const struct location *location,
+                           bool with_inlined)
+{
+    const GArray *frames = symbolize_frames(breakdown->symbolizer, location);
+    for (guint i = with_inlined ? 0 : frames->len - 1; i < frames->len; i++) {
+        const struct frame *frame = &g_array_index(frames, struct frame, i);
+        const char *module = frame->function->module;
+        const char *name = *module ? module : frame->function->symbol;
+        g_autofree char *unknown =
+            frame->file ? NULL : g_strdup_printf(*name == '[' ? "%s" : "[%s]", name);
+        found(breakdown, NULL, frame->file ? frame->file : intern(unknown), 0);
+    }
+}
+
 static void find_code_rows(struct breakdown *breakdown, const struct location *location,
                            bool with_inlined)
 {
@@ -38,6 +51,8 @@ static void find_code_rows(struct breakdown *breakdown, const struct location *l
     if (breakdown->options.by == BY_MODULE) {
         const char *module = modules_name(symbolizer->modules, location->key.mapping);
         found(breakdown, NULL, location->key.marker ? location->key.marker : module, 0);
+    } else if (breakdown->options.by == BY_FILE) {
+        find_file_rows(breakdown, location, with_inlined);
     } else if (by_line || with_inlined) {
         const GArray *frames = symbolize_frames(symbolizer, location);
         for (guint i = 0; i < frames->len; i++) {
@@ -117,7 +132,8 @@ static void count_sample(struct breakdown *breakdown, const struct stack *stack,
 {
     if (!find_label_rows(breakdown, stack->labels)) {
         for (size_t i = 0; i < (breakdown->options.self_only ? 1 : stack->depth); i++)
-            find_code_rows(breakdown, stack->frames[i], breakdown->options.with_inlined);
+            find_code_rows(breakdown, stack->frames[i],
+                           breakdown->options.with_inlined || breakdown->options.by == BY_FILE);
     }
     ((struct row *)breakdown->found->pdata[0])->self += amount;
     ARRAY_EACH(struct row, row, breakdown->found) {
@@ -151,6 +167,10 @@ GPtrArray *break_down(struct symbolizer *symbolizer, struct breakdown_options op
     g_ptr_array_unref(breakdown.found);
     if (options.by == BY_PROCESS)
         split_summed_processes(profile, &rows);
+    CATALOG_EACH(struct row, row, &rows) {
+        row->has_unknown_calls =
+            options.by == BY_FUNCTION && calls_are_unknown(symbolizer, row->key.function);
+    }
     return rows.values;
 }
 
@@ -162,44 +182,48 @@ void break_down_sample(struct symbolizer *symbolizer, struct breakdown_options o
                  tally_amount(&symbolizer->profile->samples, stack));
 }
 
-struct search {
-    const char *name;
-    GHashTable *seen, *matches;
-};
-
-static bool is_sought(struct search *search, const struct function *function)
+void add_uncounted_rows(struct symbolizer *symbolizer, GPtrArray *rows)
 {
-    if (g_hash_table_add(search->seen, (void *)function) &&
-        function_is_named(function, search->name))
-        g_hash_table_add(search->matches, (void *)function);
-    return g_hash_table_contains(search->matches, function);
-}
-
-G_GNUC_NORETURN static void fail_with_suggestion(const struct search *search)
-{
-    enum { SUGGESTION_WIDTH = 60 };
-    g_autofree char *closest = NULL;
-    g_autoptr(GList) functions = g_hash_table_get_keys(search->seen);
-    for (const GList *item = functions; item; item = item->next) {
-        g_autofree char *name = function_short_name(item->data, SUGGESTION_WIDTH);
-        if (strcasestr(name, search->name) && (!closest || strlen(name) < strlen(closest))) {
-            g_free(closest);
-            closest = g_steal_pointer(&name);
-        }
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    ARRAY_EACH(const struct row, row, rows) {
+        if (row->has_unknown_calls)
+            g_hash_table_add(listed, (void *)row->key.function);
     }
-    if (closest)
-        fatal("the profile has no function '%s'; did you mean '%s'?", search->name, closest);
-    fatal("the profile has no function '%s'; 'gmon2 report' lists them", search->name);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, uncounted_functions(symbolizer));
+    for (void *function; g_hash_table_iter_next(&each, &function, NULL);) {
+        struct row row = {.key.function = function, .has_unknown_calls = true};
+        if (!g_hash_table_contains(listed, function))
+            g_ptr_array_add(rows, g_memdup2(&row, sizeof row));
+    }
 }
 
-GPtrArray *break_down_neighbours(struct symbolizer *symbolizer, const char *name, unsigned side,
+void find_call_ends(struct symbolizer *symbolizer, const struct stack *call, bool with_inlined,
+                    const struct function **ends)
+{
+    const struct location *site = symbolize_call_end(symbolizer, call, CALLER);
+    ends[CALLEE] = symbolize_function(symbolizer, symbolize_call_end(symbolizer, call, CALLEE));
+    ends[CALLER] = with_inlined
+                       ? g_array_index(symbolize_frames(symbolizer, site), struct frame, 0).function
+                       : symbolize_function(symbolizer, site);
+}
+
+static bool any_has_unknown_calls(struct symbolizer *symbolizer, GHashTable *functions)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, functions);
+    for (void *function; g_hash_table_iter_next(&each, &function, NULL);) {
+        if (calls_are_unknown(symbolizer, function))
+            return true;
+    }
+    return false;
+}
+
+GPtrArray *break_down_neighbours(struct symbolizer *symbolizer, GHashTable *centre, unsigned side,
                                  bool with_inlined)
 {
     const struct profile *profile = symbolizer->profile;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
-    struct search search = {name, seen, matches};
     struct catalog rows;
     catalog_init(&rows);
 
@@ -208,7 +232,7 @@ GPtrArray *break_down_neighbours(struct symbolizer *symbolizer, const char *name
         symbolize_stack(symbolizer, stack, with_inlined, functions);
         for (guint i = 0; i < functions->len; i++) {
             guint neighbour = side == CALLER ? i + 1 : i - 1;
-            if (!is_sought(&search, functions->pdata[i]) || neighbour >= functions->len)
+            if (!g_hash_table_contains(centre, functions->pdata[i]) || neighbour >= functions->len)
                 continue;
             struct row *row = row_for(&rows, functions->pdata[neighbour], NULL, 0);
             row->self += MIN(i, neighbour) == 0 ? amount : 0;
@@ -216,20 +240,27 @@ GPtrArray *break_down_neighbours(struct symbolizer *symbolizer, const char *name
         }
     }
     TALLY_EACH(call, &profile->calls) {
-        const struct location *site = symbolize_call_end(symbolizer, call, CALLER);
         const struct function *ends[2];
-        ends[CALLEE] = symbolize_function(symbolizer, symbolize_call_end(symbolizer, call, CALLEE));
-        ends[CALLER] =
-            with_inlined
-                ? g_array_index(symbolize_frames(symbolizer, site), struct frame, 0).function
-                : symbolize_function(symbolizer, site);
-        is_sought(&search, ends[side]);
-        if (is_sought(&search, ends[!side]))
+        find_call_ends(symbolizer, call, with_inlined, ends);
+        if (g_hash_table_contains(centre, ends[!side]))
             row_for(&rows, ends[side], NULL, 0)->calls += tally_amount(&profile->calls, call);
     }
-    if (g_hash_table_size(matches) == 0)
-        fail_with_suggestion(&search);
+    bool centre_is_unknown = any_has_unknown_calls(symbolizer, centre);
+    CATALOG_EACH(struct row, row, &rows) {
+        row->has_unknown_calls =
+            side == CALLER ? centre_is_unknown : calls_are_unknown(symbolizer, row->key.function);
+    }
     return rows.values;
+}
+
+struct captions *captions_of_rows(const GPtrArray *rows)
+{
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    ARRAY_EACH(const struct row, row, rows) {
+        if (row->key.function)
+            g_ptr_array_add(functions, (void *)row->key.function);
+    }
+    return captions_new(functions);
 }
 
 static int compare_processes(const struct process *a, const struct process *b)
@@ -247,14 +278,23 @@ static int compare_keys(const struct row *a, const struct row *b)
         order = compare_processes(a->key.process, b->key.process);
     if (!order)
         order = g_strcmp0(a->key.text, b->key.text);
+    if (!order && a->key.function)
+        order = strcmp(a->key.function->module, b->key.function->module);
     return order ? order : ORDER(a->key.number, b->key.number);
+}
+
+static double total_per_call(const struct row *row)
+{
+    /* A gmon file's total is its self time. */
+    return row->calls && !row->has_unknown_calls ? (double)row->total / (double)row->calls : -1;
 }
 
 static int compare_rows(const void *first, const void *second, void *sorting)
 {
     const struct row *a = *(struct row *const *)first, *b = *(struct row *const *)second;
     int orders[SORTING_COUNT] = {ORDER(b->self, a->self), ORDER(b->total, a->total),
-                                 ORDER(b->calls, a->calls)};
+                                 ORDER(b->calls, a->calls),
+                                 ORDER(total_per_call(b), total_per_call(a))};
     int order = orders[*(const enum sorting *)sorting];
     for (size_t i = 0; !order && i < SORTING_COUNT; i++)
         order = orders[i];

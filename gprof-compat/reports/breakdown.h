@@ -2,10 +2,11 @@
 #ifndef REPORTS_BREAKDOWN_H
 #define REPORTS_BREAKDOWN_H
 
+#include "symbols/captions.h"
 #include "symbols/symbolizer.h"
 
-enum grouping { BY_FUNCTION, BY_LINE, BY_MODULE, BY_THREAD, BY_REGION, BY_PROCESS };
-enum sorting { SORT_SELF, SORT_TOTAL, SORT_CALLS, SORTING_COUNT };
+enum grouping { BY_FUNCTION, BY_LINE, BY_FILE, BY_MODULE, BY_THREAD, BY_REGION, BY_PROCESS };
+enum sorting { SORT_SELF, SORT_TOTAL, SORT_CALLS, SORT_PER_CALL, SORTING_COUNT };
 
 /* Each list ends with NULL. */
 extern const char *const GROUPING_NAMES[], *const SORTING_NAMES[];
@@ -18,6 +19,8 @@ struct row {
         const struct process *process;   /* in rows of processes, but for the rest's */
     } key;
     uint64_t self, total, calls;
+    bool has_unknown_calls;
+    unsigned depth;           /* in a tree */
     const void *last_counted; /* so that recursion adds to total once */
 };
 
@@ -34,10 +37,19 @@ GPtrArray *break_down(struct symbolizer *symbolizer, struct breakdown_options op
 void break_down_sample(struct symbolizer *symbolizer, struct breakdown_options options,
                        const struct stack *stack, struct catalog *rows);
 
-/* The callers (side is CALLER) or callees of the functions with this name, with the time and calls
- * that pass between the two. It is fatal if there is no such function. */
-GPtrArray *break_down_neighbours(struct symbolizer *symbolizer, const char *name, unsigned side,
+/* Gives rows to the functions that could not be counted and were never sampled. */
+void add_uncounted_rows(struct symbolizer *symbolizer, GPtrArray *rows);
+
+/* The callers (side is CALLER) or callees of a set of functions, with the time and calls that pass
+ * between the two. */
+GPtrArray *break_down_neighbours(struct symbolizer *symbolizer, GHashTable *centre, unsigned side,
                                  bool with_inlined);
+
+/* Fills in ends[CALLER] and ends[CALLEE]. */
+void find_call_ends(struct symbolizer *symbolizer, const struct stack *call, bool with_inlined,
+                    const struct function **ends);
+
+struct captions *captions_of_rows(const GPtrArray *rows);
 
 void sort_rows(GPtrArray *rows, enum sorting sorting);
 

@@ -18,6 +18,20 @@ json_object *json_amount(const struct profile *profile, uint64_t amount)
                                     g_ascii_formatd(digits, sizeof digits, "%.15g", seconds));
 }
 
+json_object *json_fraction(const struct profile *profile, double amount)
+{
+    double value = profile->event ? amount : amount / NS_PER_SECOND;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return json_object_new_double_s(value, g_ascii_formatd(digits, sizeof digits, "%.9g", value));
+}
+
+void json_add_calls(json_object *object, const char *key, uint64_t calls, bool are_unknown)
+{
+    json_object_object_add(object, key, are_unknown ? NULL : json_object_new_uint64(calls));
+    if (are_unknown)
+        json_object_object_add(object, "calls_unknown", json_object_new_boolean(true));
+}
+
 json_object *json_unit(const struct profile *profile)
 {
     return json_text(profile->event ? profile->event : "seconds");

@@ -11,7 +11,14 @@ json_object *json_text(const char *text);
 
 /* Seconds or a number of events. */
 json_object *json_amount(const struct profile *profile, uint64_t amount);
+/* The same for an amount that was worked out, and may be small or negative. */
+json_object *json_fraction(const struct profile *profile, double amount);
 json_object *json_unit(const struct profile *profile);
+
+/* Unknown calls are null, and the object then has "calls_unknown". */
+void json_add_calls(json_object *object, const char *key, uint64_t calls, bool are_unknown);
+
+enum { JSON_LABEL_WIDTH = 60 };
 
 /* Frees root. */
 GString *json_finish(json_object *root, int flags);

@@ -31,6 +31,13 @@ static json_object *spread_as_json(const struct report *report, const struct row
     return object;
 }
 
+static json_object *per_call(const struct profile *profile, const struct row *row, uint64_t amount)
+{
+    if (!row->calls || row->has_unknown_calls)
+        return NULL;
+    return json_fraction(profile, (double)amount / (double)row->calls);
+}
+
 static json_object *row_as_json(const struct report *report, const struct row *row)
 {
     const struct profile *profile = report->symbolizer->profile;
@@ -41,11 +48,15 @@ static json_object *row_as_json(const struct report *report, const struct row *r
     if (function) {
         json_object_object_add(object, "symbol", json_text(function->symbol));
         json_object_object_add(object, "module", json_text(function->module));
+        g_autofree char *label = caption_short(report->captions, function, JSON_LABEL_WIDTH);
+        json_object_object_add(object, "label", json_text(label));
     }
     if (report->by == BY_LINE) {
         json_object_object_add(object, "file", json_text(row->key.text));
         json_object_object_add(object, "line", number_or_null(row->key.number));
     }
+    if (report->shape != FLAT)
+        json_object_object_add(object, "depth", json_object_new_uint64(row->depth));
     if (report->by == BY_THREAD)
         json_object_object_add(object, "thread_id", number_or_null(row->key.number));
     if (report->by == BY_PROCESS) {
@@ -57,7 +68,14 @@ static json_object *row_as_json(const struct report *report, const struct row *r
                            report->calls_only ? NULL : json_amount(profile, row->self));
     json_object_object_add(object, "total",
                            profile->kind == PROFILE_FULL ? json_amount(profile, row->total) : NULL);
-    json_object_object_add(object, "calls", json_object_new_uint64(row->calls));
+    json_add_calls(object, "calls", row->calls, row->has_unknown_calls);
+    if (report->shows_per_call) {
+        json_object_object_add(object, "self_per_call",
+                               report->calls_only ? NULL : per_call(profile, row, row->self));
+        json_object_object_add(object, "total_per_call",
+                               profile->kind == PROFILE_FULL ? per_call(profile, row, row->total)
+                                                             : NULL);
+    }
     if (report->spreads) {
         json_object_object_add(object, "self_over_ranks", spread_as_json(report, row, false));
         json_object_object_add(object, "total_over_ranks", spread_as_json(report, row, true));
@@ -72,7 +90,8 @@ GString *report_as_json(const struct report *report)
     json_object_object_add(root, "by", json_text(report->row_heading));
     json_object_object_add(root, "unit", json_unit(profile));
     json_object_object_add(root, "sampled", json_amount(profile, profile->samples.total));
-    json_object_object_add(root, "unselected", json_amount(profile, report->unselected));
+    json_object_object_add(root, "unselected",
+                           json_amount(profile, report->unselected + report->unfocused));
     json_object_object_add(root, "calls", json_object_new_uint64(profile->calls.total));
     json_object_object_add(root, "ranks", json_object_new_uint64(report->ranks));
 

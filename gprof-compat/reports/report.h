@@ -2,17 +2,23 @@
 #ifndef REPORTS_REPORT_H
 #define REPORTS_REPORT_H
 
+#include "reports/call_tree.h"
 #include "reports/spread.h"
 
 struct report {
     struct symbolizer *symbolizer;
     GPtrArray *rows; /* sorted */
+    struct captions *captions;
     enum grouping by;
+    enum shape shape;
+    double least_percent; /* of a tree's branches */
     const char *row_heading;
     size_t limit; /* or ALL_ROWS */
-    bool full_names;
+    bool full_names, shows_per_call;
     bool calls_only;     /* a gmon file cannot tell what time passed between two functions */
     uint64_t unselected; /* the time that --thread and --region left out */
+    uint64_t unfocused;  /* likewise, --focus and --ignore */
+    uint64_t unmatched;  /* the self time of the rows that --match left out */
     size_t ranks;        /* in the profile */
     const struct spreads *spreads; /* NULL unless the rows are split over ranks */
     bool spread_is_of_total;       /* the text has room for one kind of time */

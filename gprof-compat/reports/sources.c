@@ -26,18 +26,6 @@ struct sources *sources_new(const struct profile *profile, char *const *director
     return sources;
 }
 
-bool is_system_path(const char *path)
-{
-    static const char *const PREFIXES[] = {"/usr/include/", "/usr/lib", "/lib/", "/lib64/"};
-    /* clang names its headers from /usr/bin/../lib. */
-    g_autofree char *plain = g_canonicalize_filename(path, "/nowhere");
-    for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++) {
-        if (g_str_has_prefix(plain, PREFIXES[i]))
-            return true;
-    }
-    return strstr(plain, "/include/c++/");
-}
-
 static char *file_in(const char *directory, const char *name)
 {
     g_autofree char *path = g_build_filename(directory, name, NULL);

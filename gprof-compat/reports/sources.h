@@ -2,7 +2,7 @@
 #ifndef REPORTS_SOURCES_H
 #define REPORTS_SOURCES_H
 
-#include "symbols/binary.h"
+#include "symbols/system_code.h"
 
 struct source {
     const char *path;    /* where it was read; NULL if it could not be */
@@ -25,8 +25,5 @@ static inline const char *source_line(const struct source *source, size_t number
 {
     return number && number <= source->lines->len ? source->lines->pdata[number - 1] : NULL;
 }
-
-/* Whether a header or library came with the system or the compiler. */
-bool is_system_path(const char *path);
 
 #endif

@@ -6,7 +6,7 @@
 
 enum {
     GAP = 2,
-    MAX_COLUMNS = 12,
+    MAX_COLUMNS = 24,
     WANTED_ROOM = 24,
     LEAST_ROOM = 8,
     ROOM_WITHOUT_LIMIT = 60, /* past this, C++ names are shortened even in a file */
@@ -17,13 +17,14 @@ struct cell {
     char *text;
     unsigned width;
     bool is_number;
+    enum colour colour;
     cell_maker make;
     const void *subject;
 };
 
 struct table {
     GArray *cells;
-    size_t width, column;
+    size_t width, column, wanted_room;
     size_t column_widths[MAX_COLUMNS];
     bool is_optional[MAX_COLUMNS];
 };
@@ -43,6 +44,7 @@ struct table *table_new(size_t width)
     struct table *table = g_new0(struct table, 1);
     table->cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
     table->width = width;
+    table->wanted_room = WANTED_ROOM;
     return table;
 }
 
@@ -69,6 +71,23 @@ void table_add_text(struct table *table, char *printable)
 void table_make_optional(struct table *table)
 {
     table->is_optional[table->column - 1] = true;
+}
+
+void table_want_more_room(struct table *table, size_t more)
+{
+    table->wanted_room += more;
+}
+
+void table_colour_cell(struct table *table, enum colour colour)
+{
+    g_array_index(table->cells, struct cell, table->cells->len - 1).colour = colour;
+}
+
+void table_colour_row(struct table *table, enum colour colour)
+{
+    struct cell *first = (struct cell *)table->cells->data, *cell = first + table->cells->len - 1;
+    for (cell->colour = colour; cell > first && !cell[-1].make; cell--)
+        cell[-1].colour = colour;
 }
 
 void table_end_row(struct table *table, cell_maker make, const void *subject)
@@ -98,12 +117,18 @@ void table_end_row_with_text(struct table *table, const char *text)
     table_end_row(table, make_text, text);
 }
 
+static void append_spaces(GString *out, size_t count)
+{
+    g_string_set_size(out, out->len + count);
+    memset(out->str + out->len - count, ' ', count);
+}
+
 static void append_cell(const struct cell *cell, size_t width, GString *out)
 {
-    size_t length = strlen(cell->text), padding = width - cell->width, at = out->len;
-    g_string_set_size(out, at + length + padding + GAP);
-    memset(out->str + at, ' ', out->len - at);
-    memcpy(out->str + at + (cell->is_number ? padding : 0), cell->text, length);
+    size_t padding = width - cell->width;
+    append_spaces(out, cell->is_number ? padding : 0);
+    append_coloured(out, cell->colour, cell->text);
+    append_spaces(out, GAP + (cell->is_number ? 0 : padding));
 }
 
 static void append_last_cell(const struct table *table, const struct cell *cell, size_t used,
@@ -112,7 +137,8 @@ static void append_last_cell(const struct table *table, const struct cell *cell,
     size_t room = MAX(table->width, used + LEAST_ROOM) - used;
     g_autofree char *text = cell->make(cell->subject, table->width ? room : ROOM_WITHOUT_LIMIT);
     g_autofree char *fitted = table->width ? text_fit(text, room) : NULL;
-    g_string_append_c(g_string_append(out, fitted ? fitted : text), '\n');
+    append_coloured(out, cell->colour, fitted ? fitted : text);
+    g_string_append_c(out, '\n');
 }
 
 /* A column that is left out gets a width of 0. Returns the width of those that stay. */
@@ -122,7 +148,7 @@ static size_t choose_columns(struct table *table)
     for (size_t column = 0; column < MAX_COLUMNS; column++)
         used += table->column_widths[column] ? table->column_widths[column] + GAP : 0;
     for (size_t column = MAX_COLUMNS; table->width && column-- > 0;) {
-        if (table->is_optional[column] && used + WANTED_ROOM > table->width) {
+        if (table->is_optional[column] && used + table->wanted_room > table->width) {
             used -= table->column_widths[column] + GAP;
             table->column_widths[column] = 0;
         }
@@ -180,4 +206,26 @@ char *format_percent(uint64_t part, uint64_t whole)
 char *format_count(uint64_t count)
 {
     return count ? format_decimal(false, count, 0) : g_strdup("-");
+}
+
+char *format_calls(uint64_t calls, bool are_unknown)
+{
+    return are_unknown ? g_strdup("?") : format_count(calls);
+}
+
+char *format_with_unit(const struct profile *profile, double amount)
+{
+    enum { UNIT_STEP = 1000 };
+    static const char *const UNITS[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; !profile->event && unit + 1 < G_N_ELEMENTS(UNITS) && amount >= UNIT_STEP - 0.5; unit++)
+        amount /= UNIT_STEP;
+    int decimals = amount == 0 ? 0 : (amount < 99.95) + (amount < 9.995);
+    return g_strdup_printf("%.*f%s", decimals, amount,
+                           profile->event || amount == 0 ? "" : UNITS[unit]);
+}
+
+char *amount_heading(const struct profile *profile, const char *name)
+{
+    return g_strconcat(name, profile->event ? "" : " s", NULL);
 }

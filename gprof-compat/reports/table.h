@@ -3,6 +3,7 @@
 #define REPORTS_TABLE_H
 
 #include "model/profile.h"
+#include "support/colour.h"
 
 enum { ALL_ROWS = 0 };
 
@@ -18,6 +19,13 @@ void table_add_text(struct table *table, char *printable);
 /* The column of the cell just added may be left out, from the right, to make room for the last. */
 void table_make_optional(struct table *table);
 
+/* Asks for more room for the last column, at the cost of optional ones. */
+void table_want_more_room(struct table *table, size_t more);
+
+/* Of the cell just added, or of the whole row that was just ended. */
+void table_colour_cell(struct table *table, enum colour colour);
+void table_colour_row(struct table *table, enum colour colour);
+
 /* The last cell of a row, which is worked out once the room for it is known. */
 typedef char *(*cell_maker)(const void *subject, size_t room);
 void table_end_row(struct table *table, cell_maker make, const void *subject);
@@ -32,5 +40,11 @@ void table_print(struct table *table, GString *out);
 char *format_amount(const struct profile *profile, double amount);
 char *format_percent(uint64_t part, uint64_t whole);
 char *format_count(uint64_t count);
+char *format_calls(uint64_t calls, bool are_unknown);
+/* Three digits of an amount of any size, such as "12.3us". */
+char *format_with_unit(const struct profile *profile, double amount);
+
+/* Such as "self s". */
+char *amount_heading(const struct profile *profile, const char *name);
 
 #endif

@@ -102,6 +102,17 @@ static GString *bare_name(const char *symbol)
     return name;
 }
 
+char *function_bare_name(const struct function *function)
+{
+    return g_string_free(bare_name(function->symbol), FALSE);
+}
+
+char *function_signature(const struct function *function)
+{
+    return g_string_free(demangled(function->symbol, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP),
+                         FALSE);
+}
+
 /* A name is seldom shorter than its symbol, so a long symbol is not worth trying. */
 static GString *name_with_parameters(const char *symbol, size_t width)
 {
@@ -149,12 +160,26 @@ char *function_stable_symbol(const struct function *function)
     if (!strchr(function->symbol, '.') || function->is_anonymous)
         return g_strdup(function->symbol);
     if (!replacements) {
-        replacements = g_regex_new(
-            "(?<=.)\\.(isra|constprop|lto_priv|llvm|__uniq|localalias|cold)(\\.\\d+)?(?=\\.|$)",
-            G_REGEX_RAW, 0, NULL);
+        replacements = g_regex_new("(?<=.)\\.(isra|constprop|lto_priv|llvm|__uniq|localalias|cold|"
+                                   "specialized|argprom|argelim)"
+                                   "(\\.\\d+)?(?=\\.|$)",
+                                   G_REGEX_RAW, 0, NULL);
         numbers = g_regex_new("(?<=\\.part)\\.\\d+", G_REGEX_RAW, 0, NULL);
     }
     g_autofree char *original =
         g_regex_replace_literal(replacements, function->symbol, -1, 0, "", 0, NULL);
     return g_regex_replace_literal(numbers, original, -1, 0, "", 0, NULL);
+}
+
+char *function_unnumbered_name(const struct function *function)
+{
+    /* Lambdas and unnamed types of gcc and of clang, and suffixes such as "._omp_fn.3". */
+    static GRegex *numbers;
+    if (!numbers)
+        numbers = g_regex_new("#\\d+(?=})|(?<=\\$_)\\d+|\\.\\d+(?=$|[.\\]])", G_REGEX_RAW, 0, NULL);
+    g_autofree char *symbol = function_stable_symbol(function);
+    g_autoptr(GString) name = demangled(symbol, DMGL_ANSI | DMGL_PARAMS);
+    if (function->is_anonymous || !strpbrk(name->str, "#$."))
+        return g_strdup(name->str);
+    return g_regex_replace_literal(numbers, name->str, -1, 0, "", 0, NULL);
 }

@@ -7,6 +7,12 @@
 /* Demangled, in full. */
 char *function_name(const struct function *function);
 
+/* With no template arguments, parameters or unit: "std::vector<>::push_back". */
+char *function_bare_name(const struct function *function);
+
+/* With its parameters and whole template arguments, but no return type or unit. */
+char *function_signature(const struct function *function);
+
 /* Printable. Leaves out C++ template arguments, then parameters, if it is wider than width. */
 char *function_short_name(const struct function *function, size_t width);
 
@@ -15,5 +21,9 @@ bool function_is_named(const struct function *function, const char *name);
 
 /* The symbol without what a compiler adds or renumbers from one build to the next. */
 char *function_stable_symbol(const struct function *function);
+
+/* The full name without any number that a compiler gave it, as to a lambda or an OpenMP region.
+ * Several functions may share it. */
+char *function_unnumbered_name(const struct function *function);
 
 #endif

@@ -32,11 +32,12 @@ def refusal(ws, *arguments, status=1, **options):
     return result.stderr
 
 
-def on_terminal(ws, *arguments, columns=80, meanwhile=lambda: None):
+def on_terminal(ws, *arguments, columns=80, env=None, meanwhile=lambda: None):
     """All that the command shows on a terminal."""
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, columns))
     environment = {name: value for name, value in clean_environment().items() if name != "COLUMNS"}
+    environment |= {"NO_COLOR": "1", **(env or {})}
     process = subprocess.Popen(
         [COMMAND, *arguments], cwd=ws.dir, env=environment, stdout=theirs, stderr=theirs
     )

@@ -1,0 +1,95 @@
+#include "reports/footnotes.h"
+
+#include <inttypes.h>
+
+#include "model/summary.h"
+#include "support/text.h"
+
+void append_totals(const struct profile *profile, GString *out)
+{
+    g_autofree char *amount = format_amount(profile, (double)profile->samples.total);
+    g_autofree char *unit = text_printable(profile->event ? profile->event : "s of CPU time");
+    g_string_append_printf(out, "%s %s sampled", amount, unit);
+    if (profile->calls.total)
+        g_string_append_printf(out, ", %" PRIu64 " calls counted", profile->calls.total);
+    g_string_append_c(out, '\n');
+}
+
+void add_rest(struct table *table, const struct profile *profile, uint64_t amount,
+              const char *where)
+{
+    g_autofree char *number = format_amount(profile, (double)amount);
+    table_add_number(table, g_strconcat("  ", number, profile->event ? "" : " s", NULL));
+    table_end_row_with_text(table, where);
+}
+
+/* Library and kernel time is in the rows too, under the functions that spent it. */
+static void append_process_time(const struct profile *profile, GString *out)
+{
+    static const struct {
+        const char *name, *meaning;
+    } PARTS[] = {
+        {"cpu own code", "own code"},
+        {"cpu libraries", "libraries"},
+        {"cpu kernel", "kernel, charged to the code that entered it"},
+        {"cpu profiler", "profiler, in no row"},
+        {"cpu switched off", "switched off, in no row"},
+        {"cpu not sampled", "not sampled, in no row"},
+        {"cpu outside profiles", "loading and ending processes, in no row"},
+        {"cpu not recorded", "not recorded, in no row"},
+    };
+    uint64_t total = summary_value(profile->summary, "cpu total");
+    if (!total || profile->event)
+        return;
+    g_autofree char *seconds = format_amount(profile, (double)total);
+    g_string_append_printf(out, "\nThe whole run took %s s of CPU time:\n", seconds);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
+        sum += summary_value(profile->summary, PARTS[i].name);
+    struct table *table = table_new(0);
+    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
+        uint64_t amount = summary_value(profile->summary, PARTS[i].name);
+        /* Of many short processes, some get a sample too many and others one too few. Each gives
+         * only a shortfall, so the two are offset here. */
+        if (sum > total && g_str_equal(PARTS[i].name, "cpu not sampled"))
+            amount -= MIN(amount, sum - total);
+        if (amount)
+            add_rest(table, profile, amount, PARTS[i].meaning);
+    }
+    table_print(table, out);
+}
+
+static void append_lost_calls(const struct profile *profile, GString *out)
+{
+    uint64_t lost = summary_value(profile->summary, "calls not recorded");
+    if (lost)
+        g_string_append_printf(out, "\n%" PRIu64 " calls could not be recorded.\n", lost);
+}
+
+static void append_limits(const struct profile *profile, GString *out)
+{
+    g_autoptr(GPtrArray) lines = summary_lines(profile->summary);
+    const char *heading = "\nThe profile is coarser than usual:\n";
+    ARRAY_EACH(const char, line, lines) {
+        if (!g_str_has_prefix(line, "processes past the limit on "))
+            continue;
+        g_autofree char *printable = g_strescape(line, NULL);
+        g_string_append_printf(out, "%s  %s\n", heading, printable);
+        heading = "";
+    }
+}
+
+void append_losses(const struct profile *profile, GString *out)
+{
+    append_lost_calls(profile, out);
+    append_limits(profile, out);
+}
+
+void append_footnotes(const struct profile *profile, GString *out)
+{
+    append_process_time(profile, out);
+    append_losses(profile, out);
+    if (profile->kind == PROFILE_GMON)
+        g_string_append(out, "\nA gmon file has no stacks, and only this binary's share of the\n"
+                             "time. 'gmon2 record' gives inclusive time and the rest.\n");
+}
