@@ -59,6 +59,7 @@ profile_sources = files(
   'model/summary.c',
   'model/tally.c',
   'model/uncounted.c',
+  'model/timings.c',
   'readers/gmon_reader.c',
   'readers/pprof_labels.c',
   'readers/pprof_locations.c',

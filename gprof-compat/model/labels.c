@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/timings.h"
 #include "support/intern.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -123,6 +124,7 @@ static bool select_by(struct profile *profile, const struct criterion *criterion
         return fail_with_choices(profile, criterion, wanted, error);
     keep_labelled(&profile->samples, kept);
     keep_labelled(&profile->calls, kept);
+    timings_keep(&profile->timings, kept);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "support/intern.h"
+#include "support/text.h"
 
 /* A build makes processes without end. Later ones are known by their rank alone. */
 enum { MAX_PROCESSES = 100000 };
@@ -56,24 +57,16 @@ char *process_as_comment(const struct process *process)
     return g_string_free(comment, FALSE);
 }
 
-/* Moves past the words and the number after them, if they come next. */
-static bool take_number(const char **text, const char *words, int64_t *number)
-{
-    if (!g_str_has_prefix(*text, words) || !g_ascii_isdigit((*text)[strlen(words)]))
-        return false;
-    *number = g_ascii_strtoll(*text + strlen(words), (char **)text, 10);
-    return true;
-}
-
 bool process_from_comment(const char *comment, struct process *process)
 {
     static const char COMMAND[] = ", command ";
     int64_t time = 0, calls = 0;
     *process = (struct process){.key.rank = NO_RANK};
-    if (!take_number(&comment, "#process: pid ", &process->key.pid))
+    if (!text_take_number(&comment, "#process: pid ", &process->key.pid))
         return false;
-    take_number(&comment, ", rank ", &process->key.rank);
-    if (!take_number(&comment, ", sampled ", &time) || !take_number(&comment, ", calls ", &calls))
+    text_take_number(&comment, ", rank ", &process->key.rank);
+    if (!text_take_number(&comment, ", sampled ", &time) ||
+        !text_take_number(&comment, ", calls ", &calls))
         return false;
     process_add_summed(process, time, calls);
     if (g_str_has_prefix(comment, COMMAND))

@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include "model/summary.h"
+#include "model/timings.h"
 #include "support/intern.h"
 
 struct profile *profile_new(void)
@@ -15,6 +16,7 @@ struct profile *profile_new(void)
     tally_init(&profile->calls);
     tally_init(&profile->blocks);
     profile->summary = summary_new();
+    catalog_init(&profile->timings);
     profile->gprof_can_sum = true;
     return profile;
 }
@@ -46,6 +48,7 @@ void profile_free(struct profile *profile)
     tally_clear(&profile->calls);
     tally_clear(&profile->blocks);
     summary_free(profile->summary);
+    timings_clear(&profile->timings);
     g_free(profile);
 }
 
@@ -107,6 +110,7 @@ static void swap_contents(struct profile *a, struct profile *b)
     SWAP(a->calls, b->calls);
     SWAP(a->blocks, b->blocks);
     SWAP(a->summary, b->summary);
+    SWAP(a->timings, b->timings);
     SWAP(a->file_ranks, b->file_ranks);
     SWAP(a->sums_processes, b->sums_processes);
     SWAP(a->keeps_ranks, b->keeps_ranks);

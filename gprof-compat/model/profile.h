@@ -80,6 +80,7 @@ struct profile {
     struct tally samples, calls, blocks;
     struct summary *summary;
     size_t uncounted_marks; /* how often an is_uncounted has been set */
+    struct catalog timings; /* see timings.h */
 
     /* A gmon profile has one mapping and link-time addresses, and its samples have one frame. */
     struct gmon_layout layout;

@@ -1,6 +1,7 @@
 #include "readers/pprof_reader.h"
 
 #include "model/summary.h"
+#include "model/timings.h"
 #include "model/uncounted.h"
 #include "support/messages.h"
 #include "support/pool.h"
@@ -17,6 +18,8 @@ static void leave_to_pool(G_GNUC_UNUSED void *pool, G_GNUC_UNUSED void *block)
 static void read_comment(struct pprof_reader *reader, const char *comment)
 {
     struct profile *profile = reader->profile;
+    if (timings_add_comment(profile, comment))
+        return;
     struct process read;
     if (uncounted_read_comment(profile, comment))
         return;

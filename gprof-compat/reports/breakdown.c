@@ -79,6 +79,16 @@ static void find_region_rows(struct breakdown *breakdown, const char *path)
     }
 }
 
+/* A region that only waited has no sample, and gets its row here. */
+static void add_timings(const struct profile *profile, struct catalog *rows)
+{
+    g_autoptr(GHashTable) timings = timings_by_path(&profile->timings);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, timings);
+    for (void *path, *timing; g_hash_table_iter_next(&each, &path, &timing);)
+        row_for(rows, NULL, path, 0)->timing = *(const struct timing *)timing;
+}
+
 /* NULL gives the row of the rest. */
 static struct row *process_row(struct catalog *rows, const struct process *process)
 {
@@ -171,6 +181,8 @@ GPtrArray *break_down(struct symbolizer *symbolizer, struct breakdown_options op
         row->has_unknown_calls =
             options.by == BY_FUNCTION && calls_are_unknown(symbolizer, row->key.function);
     }
+    if (options.by == BY_REGION)
+        add_timings(profile, &rows);
     return rows.values;
 }
 

@@ -3,6 +3,7 @@
 #define REPORTS_BREAKDOWN_H
 
 #include "symbols/captions.h"
+#include "model/timings.h"
 #include "symbols/symbolizer.h"
 
 enum grouping { BY_FUNCTION, BY_LINE, BY_FILE, BY_MODULE, BY_THREAD, BY_REGION, BY_PROCESS };
@@ -21,6 +22,7 @@ struct row {
     uint64_t self, total, calls;
     bool has_unknown_calls;
     unsigned depth;           /* in a tree */
+    struct timing timing;     /* in rows of regions */
     const void *last_counted; /* so that recursion adds to total once */
 };
 

@@ -89,3 +89,11 @@ char *text_fit_start(const char *text, size_t width)
         end = g_utf8_next_char(end);
     return g_strdup_printf("%.*s%s", (int)(end - text), text, ELLIPSIS);
 }
+
+bool text_take_number(const char **text, const char *words, int64_t *number)
+{
+    if (!g_str_has_prefix(*text, words) || !g_ascii_isdigit((*text)[strlen(words)]))
+        return false;
+    *number = g_ascii_strtoll(*text + strlen(words), (char **)text, 10);
+    return true;
+}

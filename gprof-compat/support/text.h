@@ -2,7 +2,9 @@
 #ifndef SUPPORT_TEXT_H
 #define SUPPORT_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Valid UTF-8 on one line, with no control characters. */
 char *text_printable(const char *text);
@@ -18,5 +20,8 @@ size_t text_width(const char *text);
 char *text_fit(const char *text, size_t width);
 /* Keeps the start instead, which is what tells libraries apart. */
 char *text_fit_start(const char *text, size_t width);
+
+/* Moves past the words and the number after them, if they come next. */
+bool text_take_number(const char **text, const char *words, int64_t *number);
 
 #endif

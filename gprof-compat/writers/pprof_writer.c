@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "model/summary.h"
+#include "model/timings.h"
 #include "model/uncounted.h"
 #include "profile.pb-c.h"
 #include "support/messages.h"
@@ -63,6 +64,9 @@ static void put_header(struct writer *writer)
             g_ptr_array_add(lines, process_as_comment(process));
     }
     uncounted_add_comments(profile, lines);
+    CATALOG_EACH(const struct region_runs, runs, &profile->timings) {
+        g_ptr_array_add(lines, region_runs_as_comment(runs));
+    }
     g_autoptr(GArray) comments = g_array_new(FALSE, FALSE, sizeof(int64_t));
     ARRAY_EACH(const char, line, lines) {
         g_array_append_vals(comments, &(int64_t){text(writer, line)}, 1);

@@ -5,6 +5,7 @@
 #include "dispatch.h"
 #include "exit_order.h"
 #include "fork.h"
+#include "os/cheap_clock.h"
 #include "os/libc.h"
 #include "os/message.h"
 #include "os/paths.h"
@@ -12,7 +13,6 @@
 #include "patch/permission.h"
 #include "patch/sandbox.h"
 #include "profile_lock.h"
-#include "sample/switched_time.h"
 #include "signals/abort_mask.h"
 #include "signals/actions.h"
 #include "snapshot/snapshot.h"
@@ -54,7 +54,7 @@ static void prepare(void)
     profile_prepare();
     unwind_prepare();
     binding_watch_libraries();
-    switched_time_prepare();
+    cheap_clock_prepare();
     fork_prepare();
     threads_prepare();
     listeners_publish();

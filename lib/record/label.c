@@ -35,13 +35,23 @@ static size_t kept_length(const char *name)
 
 uint64_t label_hash(const char *name)
 {
-    return hash_bytes(0, name, kept_length(name));
+    typedef uint64_t __attribute__((aligned(1), may_alias)) loose_word;
+    size_t length = kept_length(name), done = 0;
+    uint64_t hash = 0, rest = 0;
+    for (; length - done >= sizeof hash; done += sizeof hash)
+        hash = hash_mix(hash, *(const loose_word *)(name + done));
+    for (; done < length; done++)
+        rest = rest << 8 | (unsigned char)name[done];
+    return hash_mix(hash, rest);
 }
 
 bool label_has_name(const struct label *label, const char *name)
 {
-    size_t length = kept_length(name);
-    return strlen(label->name) == length && memcmp(label->name, name, length) == 0;
+    const char *kept = label->name;
+    size_t same = 0;
+    while (kept[same] && kept[same] == name[same])
+        same++;
+    return !kept[same] && (!name[same] || kept_length(name) == same);
 }
 
 static struct label *add_label(struct pair_entry *entry, const struct label *outer,

@@ -8,6 +8,9 @@
 
 enum { LABEL_MAX_LENGTH = 255 };
 
+/* A deeper region counts as part of the one around it. */
+enum { REGION_MAX_DEPTH = 64 };
+
 struct label {
     const char *name;
     const struct label *outer; /* the region around a region */

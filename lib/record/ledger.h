@@ -15,8 +15,12 @@ enum ledger_table {
     LEDGER_CHARGES,
     /* (address, 0): runs of the basic block that starts there */
     LEDGER_BLOCKS,
+    /* (duration_class, duration_sum): of the region's runs that have ended */
+    LEDGER_DURATIONS,
     LEDGER_TABLE_COUNT
 };
+
+enum duration_sum { DURATION_RUNS, DURATION_NANOSECONDS };
 
 /* Either part may be missing. */
 struct thread_labels {

@@ -138,6 +138,19 @@ void recorder_count_block(struct recorder *recorder, uintptr_t address)
         atomic_fetch_add(&record_totals.lost_blocks, 1);
 }
 
+struct pair_entry *recorder_entry(struct recorder *recorder, struct ledger_key key)
+{
+    struct pair_entry *entry = ledger_set_find(&recorder->ledgers, key);
+    if (entry || recorder->is_adding)
+        return entry;
+    signal_set mask = signals_block_all();
+    recorder->is_adding = true;
+    entry = ledger_set_get(&recorder->ledgers, key);
+    recorder->is_adding = false;
+    signals_restore(mask);
+    return entry;
+}
+
 static bool may_have_slots(const struct recorder *recorder)
 {
     /* Each array takes a page or more. Further regions of a thread count through the hook. */
@@ -210,6 +223,7 @@ void recorders_after_fork(void)
     recorder->ledgers.arena = arena;
     recorder->last_sampled = NULL;
     recorder->region_ledgers = (struct pair_table){0};
+    memset(recorder->recent_regions, 0, sizeof recorder->recent_regions);
     recorder->slot_arrays = 0;
     memset(recorder->nanoseconds, 0, sizeof recorder->nanoseconds);
     recorder->current = &recorder->ledgers.unlabelled;

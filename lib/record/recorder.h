@@ -10,6 +10,8 @@
 /* Once memory has run out, it is asked for again only this often. */
 enum { CALLS_BETWEEN_RETRIES = 1000 };
 
+enum { RECENT_REGIONS = 61 };
+
 enum cpu_use { CPU_OWN_CODE, CPU_LIBRARIES, CPU_KERNEL, CPU_PROFILER, CPU_OFF, CPU_USE_COUNT };
 
 struct recorder {
@@ -32,6 +34,8 @@ struct recorder {
     unsigned slot_arrays;              /* that its ledgers have asked for */
 
     _Alignas(8) uint64_t nanoseconds[CPU_USE_COUNT];
+    uint64_t region_began[REGION_MAX_DEPTH];            /* of the open ones, outermost first */
+    const struct label *recent_regions[RECENT_REGIONS]; /* by the address of the name */
 };
 
 /* The indexes that the hooks probe: empty ones until the thread's first call, while it is paused,
@@ -67,6 +71,9 @@ void recorder_attach(struct recorder *recorder, pid_t thread_id);
 void recorder_count_call(struct recorder *recorder, uintptr_t caller, uintptr_t callee);
 void recorder_count_block(struct recorder *recorder, uintptr_t address);
 void recorder_pause(bool paused);
+
+/* Finds or adds an entry of a table that no hook probes. NULL if memory has run out. */
+struct pair_entry *recorder_entry(struct recorder *recorder, struct ledger_key key);
 
 /* Why all of this thread's calls take the slow path, where the runtime can look at the thread. */
 enum detour { DETOUR_FORK = 1, DETOUR_SAMPLES_BLOCKED = 2 };

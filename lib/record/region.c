@@ -1,6 +1,8 @@
 #include "region.h"
 
+#include "durations.h"
 #include "limit.h"
+#include "os/cheap_clock.h"
 #include "os/signal_set.h"
 
 static struct ledger *add_ledger(struct recorder *recorder, const struct label *region)
@@ -58,20 +60,59 @@ static const struct label *inner_region(struct recorder *recorder, const struct 
     return region;
 }
 
+/* Most names are constants, and their address spares hashing them. */
+static const struct label *recent_region(struct recorder *recorder, const struct label *outer,
+                                         const char *name)
+{
+    const struct label **recent = &recorder->recent_regions[(uintptr_t)name % RECENT_REGIONS];
+    const struct label *region = *recent;
+    if (region && region->outer == outer && label_has_name(region, name) &&
+        region_ledger_count < MOST_LEDGERS)
+        return region;
+    return *recent = inner_region(recorder, outer, name);
+}
+
 void region_begin(struct recorder *recorder, const char *name)
 {
     const struct label *outer = recorder->current->region, *region = NULL;
     bool may_nest = !outer || (outer->depth < REGION_MAX_DEPTH && !outer->is_other);
     if (!recorder->unlabelled_regions && name && may_nest)
-        region = inner_region(recorder, outer, name);
+        region = recent_region(recorder, outer, name);
     if (!region || !region_enter(recorder, region))
         recorder->unlabelled_regions++;
+    else
+        recorder->region_began[region->depth - 1] = cheap_clock(CLOCK_MONOTONIC);
+}
+
+static void add_to_sum(struct recorder *recorder, unsigned class, enum duration_sum sum,
+                       uint64_t amount)
+{
+    struct pair_entry *entry =
+        pair_table_find(&recorder->current->tables[LEDGER_DURATIONS], class, sum);
+    if (!entry)
+        entry = recorder_entry(
+            recorder, (struct ledger_key){recorder->current, LEDGER_DURATIONS, class, sum});
+    if (entry)
+        WRITE_SHARED(entry->count, entry->count + amount);
+}
+
+static void count_run(struct recorder *recorder, const struct label *region)
+{
+    uint64_t began = recorder->region_began[region->depth - 1], now = cheap_clock(CLOCK_MONOTONIC);
+    uint64_t elapsed = now > began ? now - began : 0;
+    unsigned class = duration_class(elapsed);
+    add_to_sum(recorder, class, DURATION_NANOSECONDS, elapsed);
+    add_to_sum(recorder, class, DURATION_RUNS, 1);
 }
 
 void region_end(struct recorder *recorder)
 {
-    if (recorder->unlabelled_regions)
+    const struct label *region = recorder->current->region;
+    if (recorder->unlabelled_regions) {
         recorder->unlabelled_regions--;
-    else if (recorder->current->region)
-        region_enter(recorder, recorder->current->region->outer);
+    } else if (region) {
+        if (is_recording() && !this_thread_paused)
+            count_run(recorder, region);
+        region_enter(recorder, region->outer);
+    }
 }

@@ -4,9 +4,6 @@
 
 #include "recorder.h"
 
-/* A deeper region counts as part of the one around it. */
-enum { REGION_MAX_DEPTH = 64 };
-
 void region_begin(struct recorder *recorder, const char *name);
 void region_end(struct recorder *recorder);
 

@@ -1,11 +1,9 @@
 #include "switched_time.h"
 
-#include "os/loader.h"
+#include "os/cheap_clock.h"
 #include "os/numbers_file.h"
 #include "record/recorder.h"
 #include "timer.h"
-
-#include <sys/auxv.h>
 
 /* Keeps the cost for a loop that does nothing but switch under 1%. */
 enum { MOST_TIMED_SWITCHES = 4096 };
@@ -13,7 +11,6 @@ enum { MOST_TIMED_SWITCHES = 4096 };
 enum { WHOLE_SHARE = 1024 };
 
 THREAD_LOCAL unsigned switches_to_time;
-static bool has_cheap_clock;
 
 /* A sample that interrupts an update can misplace one span, which an estimate can bear. */
 static THREAD_LOCAL struct {
@@ -32,17 +29,9 @@ static void end_span(uint64_t now)
 void switched_time_note(void)
 {
     /* The coarse clock is enough: a thread that loses its core is away for whole ticks. */
-    struct timespec now = {0, 0};
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    uint64_t now = cheap_clock(CLOCK_MONOTONIC_COARSE);
     switches_to_time--;
-    end_span(now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec);
-}
-
-void switched_time_prepare(void)
-{
-    /* In the executable it is the program's own, which must see no calls of ours, or that of a
-     * static libc, which may not use the vDSO. */
-    has_cheap_clock = getauxval(AT_SYSINFO_EHDR) && !in_executable((uintptr_t)clock_gettime);
+    end_span(now);
 }
 
 void switched_time_start(uint64_t cpu_time)

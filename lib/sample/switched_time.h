@@ -24,9 +24,6 @@ static inline void switched_time_before_switch(void)
         switched_time_note();
 }
 
-/* Once, when the runtime is loaded. */
-void switched_time_prepare(void);
-
 /* The rest is called with signals blocked. */
 
 /* When the thread's timer starts. `cpu_time` is what the thread has used so far. */

@@ -19,6 +19,7 @@ runtime_sources += files(
   'process_labels.c',
   'profile.c',
   'protobuf.c',
+  'region_text.c',
   'replace.c',
   'run.c',
   'run_file.c',

@@ -8,7 +8,7 @@
 #include "process_labels.h"
 #include "protobuf.h"
 #include "record/limit.h"
-#include "record/region.h"
+#include "region_text.h"
 #include "run.h"
 #include "scratch.h"
 #include "settings/events.h"
@@ -48,7 +48,7 @@ static struct {
     uint64_t thread_id_key, thread_name_key, region_key, region_path_key;
 } writer;
 
-static char text_buffer[REGION_MAX_DEPTH * (2 * LABEL_MAX_LENGTH + 1)];
+static char text_buffer[REGION_TEXT_SIZE];
 
 static uint64_t put_string(const char *string)
 {
@@ -118,16 +118,7 @@ static void put_sample(const uint64_t *frames, size_t depth, uint64_t weight, ui
 static const char *region_path(const struct label *innermost)
 {
     struct text path = TEXT_IN(text_buffer);
-    for (unsigned depth = 1; depth <= innermost->depth; depth++) {
-        const struct label *region = innermost;
-        while (region->depth > depth)
-            region = region->outer;
-        text_add(&path, depth > 1 ? "/" : "");
-        for (const char *next = region->name; *next; next++) {
-            text_add(&path, *next == '/' || *next == '\\' ? "\\" : "");
-            text_add_span(&path, next, 1);
-        }
-    }
+    add_region_path(&path, innermost);
     return text_buffer;
 }
 
@@ -186,12 +177,21 @@ static void put_arcs(const struct ledger *ledger)
     }
 }
 
+static void put_durations(const struct ledger *ledger)
+{
+    struct text comment = TEXT_IN(text_buffer);
+    if (describe_durations(&comment, ledger, snapshot_thread_of(writer.set, ledger)))
+        protobuf_put_number(writer.out, PROFILE_COMMENT, put_string(text_buffer));
+}
+
 static void put_ledger_set(const struct ledger_set *set)
 {
     writer.set = set;
     stacks_visit(&set->stacks, put_stack, NULL);
-    FOR_EACH_LEDGER_IN(ledger, set)
+    FOR_EACH_LEDGER_IN(ledger, set) {
         put_arcs(ledger);
+        put_durations(ledger);
+    }
 }
 
 static void put_mapping(const struct module *module)
