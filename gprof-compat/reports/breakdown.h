@@ -2,8 +2,8 @@
 #ifndef REPORTS_BREAKDOWN_H
 #define REPORTS_BREAKDOWN_H
 
-#include "symbols/captions.h"
 #include "model/timings.h"
+#include "symbols/captions.h"
 #include "symbols/symbolizer.h"
 
 enum grouping { BY_FUNCTION, BY_LINE, BY_FILE, BY_MODULE, BY_THREAD, BY_REGION, BY_PROCESS };

@@ -47,6 +47,11 @@ static bool has_total_per_call(const struct report *report)
     return report->shows_per_call && has_total(report);
 }
 
+static bool has_runs(const struct report *report)
+{
+    return report->by == BY_REGION && profile_of(report)->timings.values->len;
+}
+
 static bool has_rank(const struct report *report)
 {
     return report->by == BY_PROCESS && report->ranks;
@@ -142,6 +147,36 @@ static char *total_per_call_cell(const struct report *report, const struct row *
     return per_call(report, row, row->total);
 }
 
+static char *format_run(const struct row *row, uint64_t nanoseconds)
+{
+    return row->timing.runs ? format_duration((double)nanoseconds) : format_count(0);
+}
+
+static char *runs_cell(G_GNUC_UNUSED const struct report *report, const struct row *row)
+{
+    return format_count(row->timing.runs);
+}
+
+static char *mean_run_cell(G_GNUC_UNUSED const struct report *report, const struct row *row)
+{
+    return format_run(row, row->timing.mean);
+}
+
+static char *median_run_cell(G_GNUC_UNUSED const struct report *report, const struct row *row)
+{
+    return format_run(row, row->timing.median);
+}
+
+static char *p99_run_cell(G_GNUC_UNUSED const struct report *report, const struct row *row)
+{
+    return format_run(row, row->timing.p99);
+}
+
+static char *longest_run_cell(G_GNUC_UNUSED const struct report *report, const struct row *row)
+{
+    return format_run(row, row->timing.longest);
+}
+
 static char *rank_cell(G_GNUC_UNUSED const struct report *report, const struct row *row)
 {
     return format_rank(process_rank(row->key.process));
@@ -182,6 +217,11 @@ static const struct column {
     {"calls", has_calls, calls_cell, 0},
     {"self/call", has_self_per_call, self_per_call_cell, 0},
     {"total/call", has_total_per_call, total_per_call_cell, 0},
+    {"runs", has_runs, runs_cell, 0},
+    {"mean", has_runs, mean_run_cell, 0},
+    {"median", has_runs, median_run_cell, 0},
+    {"p99", has_runs, p99_run_cell, 0},
+    {"longest", has_runs, longest_run_cell, 0},
     {"rank", has_rank, rank_cell, 0},
     {"pid", has_pid, pid_cell, 0},
     {"module", spans_modules, module_cell, IS_TEXT | IS_OPTIONAL},

@@ -8,14 +8,17 @@ json_object *json_text(const char *text)
     return json_object_new_string(valid);
 }
 
-json_object *json_amount(const struct profile *profile, uint64_t amount)
+json_object *json_seconds(uint64_t nanoseconds)
 {
-    if (profile->event)
-        return json_object_new_uint64(amount);
-    double seconds = (double)amount / NS_PER_SECOND;
+    double seconds = (double)nanoseconds / NS_PER_SECOND;
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     return json_object_new_double_s(seconds,
                                     g_ascii_formatd(digits, sizeof digits, "%.15g", seconds));
+}
+
+json_object *json_amount(const struct profile *profile, uint64_t amount)
+{
+    return profile->event ? json_object_new_uint64(amount) : json_seconds(amount);
 }
 
 json_object *json_fraction(const struct profile *profile, double amount)

@@ -9,6 +9,7 @@
 /* Any bytes; NULL gives null. */
 json_object *json_text(const char *text);
 
+json_object *json_seconds(uint64_t nanoseconds);
 /* Seconds or a number of events. */
 json_object *json_amount(const struct profile *profile, uint64_t amount);
 /* The same for an amount that was worked out, and may be small or negative. */

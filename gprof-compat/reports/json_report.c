@@ -38,6 +38,15 @@ static json_object *per_call(const struct profile *profile, const struct row *ro
     return json_fraction(profile, (double)amount / (double)row->calls);
 }
 
+static void add_timing(json_object *object, struct timing timing)
+{
+    json_object_object_add(object, "runs", json_object_new_uint64(timing.runs));
+    json_object_object_add(object, "mean", timing.runs ? json_seconds(timing.mean) : NULL);
+    json_object_object_add(object, "median", timing.runs ? json_seconds(timing.median) : NULL);
+    json_object_object_add(object, "p99", timing.runs ? json_seconds(timing.p99) : NULL);
+    json_object_object_add(object, "longest", timing.runs ? json_seconds(timing.longest) : NULL);
+}
+
 static json_object *row_as_json(const struct report *report, const struct row *row)
 {
     const struct profile *profile = report->symbolizer->profile;
@@ -69,6 +78,8 @@ static json_object *row_as_json(const struct report *report, const struct row *r
     json_object_object_add(object, "total",
                            profile->kind == PROFILE_FULL ? json_amount(profile, row->total) : NULL);
     json_add_calls(object, "calls", row->calls, row->has_unknown_calls);
+    if (report->by == BY_REGION)
+        add_timing(object, row->timing);
     if (report->shows_per_call) {
         json_object_object_add(object, "self_per_call",
                                report->calls_only ? NULL : per_call(profile, row, row->self));

@@ -213,16 +213,25 @@ char *format_calls(uint64_t calls, bool are_unknown)
     return are_unknown ? g_strdup("?") : format_count(calls);
 }
 
-char *format_with_unit(const struct profile *profile, double amount)
+static char *three_digits(double amount, bool is_time)
 {
     enum { UNIT_STEP = 1000 };
     static const char *const UNITS[] = {"ns", "us", "ms", "s"};
     size_t unit = 0;
-    for (; !profile->event && unit + 1 < G_N_ELEMENTS(UNITS) && amount >= UNIT_STEP - 0.5; unit++)
+    for (; is_time && unit + 1 < G_N_ELEMENTS(UNITS) && amount >= UNIT_STEP - 0.5; unit++)
         amount /= UNIT_STEP;
     int decimals = amount == 0 ? 0 : (amount < 99.95) + (amount < 9.995);
-    return g_strdup_printf("%.*f%s", decimals, amount,
-                           profile->event || amount == 0 ? "" : UNITS[unit]);
+    return g_strdup_printf("%.*f%s", decimals, amount, is_time && amount != 0 ? UNITS[unit] : "");
+}
+
+char *format_with_unit(const struct profile *profile, double amount)
+{
+    return three_digits(amount, !profile->event);
+}
+
+char *format_duration(double nanoseconds)
+{
+    return three_digits(nanoseconds, true);
 }
 
 char *amount_heading(const struct profile *profile, const char *name)

@@ -43,6 +43,7 @@ char *format_count(uint64_t count);
 char *format_calls(uint64_t calls, bool are_unknown);
 /* Three digits of an amount of any size, such as "12.3us". */
 char *format_with_unit(const struct profile *profile, double amount);
+char *format_duration(double nanoseconds);
 
 /* Such as "self s". */
 char *amount_heading(const struct profile *profile, const char *name);

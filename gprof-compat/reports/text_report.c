@@ -120,6 +120,8 @@ static void append_legend(const struct report *report, GString *out)
                                report->least_percent);
     if (report->symbolizer->profile->calls.total && (report->shape != FLAT || report->unfocused))
         g_string_append(legend, "Calls are not split by stack: a row has those of all stacks.\n");
+    if (report->by == BY_REGION && report->symbolizer->profile->timings.values->len)
+        g_string_append(legend, "Mean to longest: a run's elapsed time, from begin to end.\n");
     if (shows_unknown_calls(report))
         g_string_append(legend, UNKNOWN_CALLS_LEGEND);
     if (legend->len)
