@@ -19,6 +19,9 @@ struct ledger *ledger_set_add_ledger(struct ledger_set *set, const struct label 
     if (!ledger)
         return NULL;
     *ledger = (struct ledger){.region = region, .thread = thread};
+    /* Only a ledger that no thread counts in has a thread among its labels. */
+    for (int table = 0; table < LEDGER_TABLE_COUNT; table++)
+        ledger->tables[table].is_cold = thread.id || thread.name;
     enlist(set, ledger);
     set->ledger_count++;
     return ledger;

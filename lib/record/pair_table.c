@@ -12,6 +12,7 @@ enum {
     FIRST_CHUNK = 4,
     LARGEST_CHUNK = 8192,
     FIRST_BUCKETS = 32,
+    FIRST_COLD_BUCKETS = 4,
     /* A collision costs a mispredicted branch, so the index is kept sparse while that is cheap. */
     SPARSE_BUCKETS_PER_ENTRY = 8,
     MOST_SPARSE_BUCKETS = 1 << 16,
@@ -74,7 +75,8 @@ void pair_table_reveal(struct pair_table *table)
 
 static void grow_index(struct pair_table *table, struct arena *arena)
 {
-    size_t count = table->index ? 2 * bucket_count(table) : FIRST_BUCKETS;
+    size_t first_count = table->is_cold ? FIRST_COLD_BUCKETS : FIRST_BUCKETS;
+    size_t count = table->index ? 2 * bucket_count(table) : first_count;
     struct pair_index *index = arena_take(arena, sizeof *index + count * sizeof(void *));
     if (!index)
         return; /* chains get longer, and nothing is lost */
@@ -86,7 +88,7 @@ static void grow_index(struct pair_table *table, struct arena *arena)
 static bool is_crowded(const struct pair_table *table)
 {
     size_t count = bucket_count(table);
-    if (count < MOST_SPARSE_BUCKETS)
+    if (count < MOST_SPARSE_BUCKETS && !table->is_cold)
         return table->size * SPARSE_BUCKETS_PER_ENTRY >= count;
     return table->size >= count && count < MOST_BUCKETS;
 }
