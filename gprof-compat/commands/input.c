@@ -58,11 +58,12 @@ char **files_or_default(char **files, const struct input_options *options)
     if (*files)
         return files;
     static char *library[2];
-    if (options->programs && (*library = file_of_library(options->programs[0])))
+    bool has_program = options->programs && !g_file_test(options->programs[0], G_FILE_TEST_IS_DIR);
+    if (has_program && (*library = file_of_library(options->programs[0])))
         return library;
     bool has_gmon = g_file_test(*gmon, G_FILE_TEST_EXISTS);
     bool has_full = g_file_test(DEFAULT_FULL_PROFILE, G_FILE_TEST_EXISTS);
-    bool use_gmon = options->programs ? has_gmon || !has_full : has_gmon && !has_full;
+    bool use_gmon = has_program ? has_gmon || !has_full : has_gmon && !has_full;
     return use_gmon ? gmon : files_of_job(DEFAULT_FULL_PROFILE);
 }
 

@@ -26,7 +26,7 @@ static GArray *all_options(const struct usage *usage, gboolean *wants_help)
         return all;
     const struct option_row shared[] = {
         OPTION_LIST("exe", 'e', &input->programs, "PROG",
-                    "The binary of gmon files, or one that has moved since the run"),
+                    "The binary of gmon files; one that has moved, or its directory"),
         OPTION_TEXT("thread", 't', &input->thread, "THREAD", "Only this thread: an ID or a name"),
         OPTION_TEXT("region", 'r', &input->region, "REGION", "Only what ran within this region"),
     };

@@ -6,7 +6,6 @@
 #include "support/messages.h"
 #include "support/order.h"
 #include "symbols/lines.h"
-#include "symbols/source_files.h"
 
 /* Consecutive code of one line. The discriminator tells that line's blocks apart. */
 struct stretch {
@@ -18,15 +17,11 @@ struct stretch {
 static struct stretch stretch_at(struct binary *binary, uint64_t address)
 {
     struct stretch stretch = {.start = address};
-    const char *symbol;
-    asection *section = code_section_at(binary->debug, address);
-    if (!section ||
-        !bfd_find_nearest_line_discriminator(binary->debug, section, binary_symbols(binary),
-                                             address - section->vma, &stretch.file, &symbol,
-                                             &stretch.line, &stretch.discriminator) ||
-        !stretch.file)
+    struct source_line place = line_at(binary, address, &stretch.discriminator);
+    if (!place.file)
         return (struct stretch){.start = address};
-    stretch.file = true_source_file(binary, address, stretch.file, stretch.line);
+    stretch.file = place.file;
+    stretch.line = place.line;
     return stretch;
 }
 

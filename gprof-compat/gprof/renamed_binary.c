@@ -25,9 +25,9 @@ void write_renamed_binary(const char *path, struct binary *binary, bool keep_sta
             elf_add_code(writer, section->name, section->vma, contents_of(binary->file, section),
                          section->size);
     }
-    for (asection *section = binary->debug->sections; section; section = section->next) {
+    for (asection *section = binary_debug(binary)->sections; section; section = section->next) {
         if (is_dwarf(section))
-            elf_add_debug_data(writer, section->name, contents_of(binary->debug, section),
+            elf_add_debug_data(writer, section->name, contents_of(binary_debug(binary), section),
                                section->size);
     }
     g_autoptr(GArray) functions = binary_functions(binary);

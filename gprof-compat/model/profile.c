@@ -9,6 +9,7 @@ struct profile *profile_new(void)
     struct profile *profile = g_new0(struct profile, 1);
     catalog_init(&profile->mappings);
     catalog_init(&profile->locations);
+    catalog_init(&profile->stored_frames);
     catalog_init(&profile->labels);
     catalog_init(&profile->processes);
     profile->file_ranks = g_array_new(FALSE, FALSE, sizeof(struct rank_range));
@@ -41,6 +42,7 @@ void profile_free(struct profile *profile)
 {
     catalog_clear(&profile->mappings);
     catalog_clear(&profile->locations);
+    catalog_clear(&profile->stored_frames);
     catalog_clear(&profile->labels);
     catalog_clear(&profile->processes);
     g_array_unref(profile->file_ranks);
@@ -70,8 +72,29 @@ struct mapping *profile_mapping(struct profile *profile, const char *path, const
 struct location *profile_location(struct profile *profile, const struct mapping *mapping,
                                   uint64_t address, const char *marker)
 {
-    struct location wanted = {.key = {address, mapping, marker}};
+    struct location wanted = {.key = {address, mapping, marker, NULL}};
     return catalog_intern(&profile->locations, &wanted, sizeof wanted.key, sizeof wanted);
+}
+
+struct location *profile_described_location(struct profile *profile, const struct mapping *mapping,
+                                            uint64_t address, const struct stored_frames *frames)
+{
+    const char *marker = mapping ? NULL : stored_holder(frames)->symbol;
+    struct location wanted = {.key = {address, mapping, marker, frames}};
+    struct location *location =
+        catalog_intern(&profile->locations, &wanted, sizeof wanted.key, sizeof wanted);
+    location->stored = frames;
+    return location;
+}
+
+const struct stored_frames *profile_stored_frames(struct profile *profile,
+                                                  const struct stored_frame *frames, size_t count)
+{
+    size_t size = sizeof(struct stored_frames) + count * sizeof *frames;
+    struct stored_frames *wanted = g_alloca(size);
+    wanted->count = count;
+    memcpy(wanted->frames, frames, count * sizeof *frames);
+    return catalog_intern(&profile->stored_frames, wanted, size, size);
 }
 
 const struct labels *profile_labels(struct profile *profile, struct labels labels)

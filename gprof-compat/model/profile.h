@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "model/process.h"
+#include "model/stored_frames.h"
 #include "model/tally.h"
 
 enum {
@@ -32,10 +33,16 @@ struct location {
         uint64_t address; /* within the instruction */
         const struct mapping *mapping;
         const char *marker; /* a name that stands for no code, such as "[truncated]" */
+        const struct stored_frames *frames; /* only where the address does not tell the code */
     } key;
-    const char *stored_symbol; /* the function's name, if a file recorded it */
-    bool is_uncounted;         /* it starts a function that `record --calls` could not count */
+    const struct stored_frames *stored; /* NULL unless a file described it */
+    bool is_uncounted; /* it starts a function that `record --calls` could not count */
 };
+
+static inline const char *location_stored_symbol(const struct location *location)
+{
+    return location->stored ? stored_holder(location->stored)->symbol : NULL;
+}
 
 /* An absent label is 0 or NULL. */
 struct labels {
@@ -76,7 +83,7 @@ struct profile {
     bool has_summed_ranks; /* some file had its ranks' stacks summed before it was read */
     GArray *file_ranks;    /* the struct rank_range of each file that was read */
 
-    struct catalog mappings, locations, labels, processes;
+    struct catalog mappings, locations, stored_frames, labels, processes;
     struct tally samples, calls, blocks;
     struct summary *summary;
     size_t uncounted_marks; /* how often an is_uncounted has been set */
@@ -98,6 +105,12 @@ struct mapping *profile_mapping(struct profile *profile, const char *path, const
                                 uint64_t file_offset);
 struct location *profile_location(struct profile *profile, const struct mapping *mapping,
                                   uint64_t address, const char *marker);
+/* A location that is known by its frames, as those of an interpreter's profile are. */
+struct location *profile_described_location(struct profile *profile, const struct mapping *mapping,
+                                            uint64_t address, const struct stored_frames *frames);
+/* count is 1 to MAX_INLINE_DEPTH + 1. */
+const struct stored_frames *profile_stored_frames(struct profile *profile,
+                                                  const struct stored_frame *frames, size_t count);
 const struct labels *profile_labels(struct profile *profile, struct labels labels);
 
 /* Notes that the file being read has this rank in it. */

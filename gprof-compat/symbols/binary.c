@@ -1,11 +1,16 @@
 #include "symbols/binary.h"
 
-#include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "../../lib/os/layout_id.h"
 #include "support/intern.h"
 #include "support/messages.h"
+#include "symbols/debug_files.h"
 
 /* libbfd's remarks on debug information are of no use to someone reading a profile. */
 static void ignore_remark(G_GNUC_UNUSED const char *format, G_GNUC_UNUSED va_list arguments)
@@ -31,21 +36,6 @@ static bfd *open_elf(const char *path)
     return NULL;
 }
 
-static bfd *open_debug_file(bfd *file)
-{
-    if (bfd_get_section_by_name(file, ".debug_info"))
-        return file;
-    const char *directory = g_getenv("GMON2_DEBUG_DIR");
-    if (!directory || !*directory)
-        directory = "/usr/lib/debug";
-    char *path = bfd_follow_build_id_debuglink(file, directory);
-    if (!path)
-        path = bfd_follow_gnu_debuglink(file, directory);
-    bfd *debug = path ? open_elf(path) : NULL;
-    free(path);
-    return debug ? debug : file;
-}
-
 static const char *build_id_of(const bfd *file)
 {
     g_autoptr(GString) hex = g_string_new(NULL);
@@ -54,15 +44,23 @@ static const char *build_id_of(const bfd *file)
     return intern(hex->str);
 }
 
-/* libbfd names only the architectures that it was built for. */
-static unsigned machine_of(bfd *file)
+/* libbfd shows no segments, and names only the architectures that it was built for. */
+static void read_headers(struct binary *binary)
 {
-    uint8_t field[sizeof(Elf32_Half)] = {0};
-    g_autoptr(GMappedFile) contents = g_mapped_file_new(bfd_get_filename(file), FALSE, NULL);
-    if (contents && g_mapped_file_get_length(contents) >= sizeof(Elf32_Ehdr))
-        memcpy(field, g_mapped_file_get_contents(contents) + offsetof(Elf32_Ehdr, e_machine),
-               sizeof field);
-    return bfd_get_16(file, field);
+    binary->code_segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
+    elf_version(EV_CURRENT);
+    int descriptor = open(binary->path, O_RDONLY | O_CLOEXEC);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    GElf_Ehdr header;
+    GElf_Phdr segment;
+    binary->machine = gelf_getehdr(elf, &header) ? header.e_machine : EM_NONE;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+            g_array_append_val(binary->code_segments, segment);
+    }
+    elf_end(elf);
+    if (descriptor >= 0)
+        close(descriptor);
 }
 
 struct binary *binary_open(const char *path, GError **error)
@@ -82,11 +80,53 @@ struct binary *binary_open(const char *path, GError **error)
     binary->module = intern(name);
     binary->build_id = build_id_of(file);
     binary->layout = (struct gmon_layout){bfd_get_arch_size(file) / 8, bfd_big_endian(file)};
-    binary->machine = machine_of(file);
     binary->changed_s = bfd_get_mtime(file);
     binary->file = file;
-    binary->debug = open_debug_file(file);
+    read_headers(binary);
     return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+    bfd_close(binary->file);
+    g_array_unref(binary->code_segments);
+    g_free(binary);
+}
+
+bfd *binary_debug(struct binary *binary)
+{
+    if (binary->debug_file)
+        return binary->debug_file;
+    g_autofree char *path =
+        bfd_get_section_by_name(binary->file, ".debug_info") ? NULL : debug_file_of(binary);
+    bfd *found = path ? open_elf(path) : NULL;
+    return binary->debug_file = found ? found : binary->file;
+}
+
+static bool has_symbols(bfd *file)
+{
+    return bfd_get_symtab_upper_bound(file) > (long)sizeof(asymbol *);
+}
+
+bool binary_has_own_symbols(const struct binary *binary)
+{
+    return has_symbols(binary->file);
+}
+
+const char *binary_layout_id(const struct binary *binary)
+{
+    uint64_t id = 0;
+    for (guint i = 0; i < binary->code_segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(binary->code_segments, GElf_Phdr, i);
+        id = layout_id_add(layout_id_add(id, segment->p_vaddr), segment->p_memsz);
+    }
+    asection *section = bfd_get_section_by_name(binary->file, ".eh_frame_hdr");
+    bfd_byte *table = NULL;
+    if (section && bfd_malloc_and_get_section(binary->file, section, &table))
+        id = layout_id_add_bytes(id, table, section->size);
+    free(table);
+    g_autofree char *text = g_strdup_printf(LAYOUT_ID_PREFIX "%016" PRIx64, id);
+    return intern(text);
 }
 
 static asymbol **read_symbols(bfd *file, bool dynamic)
@@ -102,8 +142,10 @@ static asymbol **read_symbols(bfd *file, bool dynamic)
 
 asymbol **binary_symbols(struct binary *binary)
 {
-    if (!binary->symbols)
-        binary->symbols = read_symbols(binary->debug, false);
+    if (!binary->symbols) {
+        bfd *debug = binary_debug(binary);
+        binary->symbols = read_symbols(has_symbols(debug) ? debug : binary->file, false);
+    }
     return binary->symbols;
 }
 
@@ -123,7 +165,7 @@ asection *code_section_at(bfd *file, uint64_t address)
     return NULL;
 }
 
-uint64_t binary_address_of_offset(const struct binary *binary, uint64_t file_offset)
+static uint64_t address_of_offset(const struct binary *binary, uint64_t file_offset)
 {
     for (const asection *section = binary->file->sections; section; section = section->next) {
         uint64_t within = file_offset - section->filepos;
@@ -131,6 +173,20 @@ uint64_t binary_address_of_offset(const struct binary *binary, uint64_t file_off
             return section->vma + within;
     }
     return 0;
+}
+
+uint64_t binary_address_in_mapping(const struct binary *binary, const struct mapping *mapping,
+                                   uint64_t distance)
+{
+    /* The runtime's mapping spans all segments of code, which lie further apart than in the file.
+     */
+    for (guint i = 0; i < binary->code_segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(binary->code_segments, GElf_Phdr, i);
+        uint64_t address = segment->p_vaddr + distance;
+        if (segment->p_offset == mapping->key.file_offset && code_section_at(binary->file, address))
+            return address;
+    }
+    return address_of_offset(binary, mapping->key.file_offset + distance);
 }
 
 bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size)

@@ -14,15 +14,28 @@ struct binary {
     unsigned machine; /* EM_... */
     int64_t changed_s;
     bfd *file;
-    bfd *debug; /* where symbols and DWARF are: the debug file, or the same as file */
+    GArray *code_segments;
 
     /* Loaded on first use. */
+    bfd *debug_file;
     asymbol **symbols, **dynamic_symbols;
     struct function_table *functions;
-    GArray *unit_ranges;
+    struct units *units;
 };
 
 struct binary *binary_open(const char *path, GError **error);
+
+/* Only for one that nothing has been loaded from. */
+void binary_close(struct binary *binary);
+
+/* Where symbols and DWARF are: the debug file, or else the binary itself. */
+bfd *binary_debug(struct binary *binary);
+
+/* Whether it has not been stripped of them. */
+bool binary_has_own_symbols(const struct binary *binary);
+
+/* What a profile has in place of the build ID of a binary without one. Interned. */
+const char *binary_layout_id(const struct binary *binary);
 
 /* The full symbol table, which is empty in a stripped binary. It ends with NULL. */
 asymbol **binary_symbols(struct binary *binary);
@@ -33,8 +46,9 @@ asymbol **binary_dynamic_symbols(struct binary *binary);
 /* The executable section of file that holds the address, or NULL. */
 asection *code_section_at(bfd *file, uint64_t address);
 
-/* The address of the code at a place in the file; 0 if that is not code. */
-uint64_t binary_address_of_offset(const struct binary *binary, uint64_t file_offset);
+/* The address that lies at a distance from the start of a mapping; 0 if that is not code. */
+uint64_t binary_address_in_mapping(const struct binary *binary, const struct mapping *mapping,
+                                   uint64_t distance);
 
 bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size);
 

@@ -52,6 +52,12 @@ static const struct start *only_start_named(struct function_table *table, const 
     return g_hash_table_lookup(table->by_symbol, symbol);
 }
 
+/* GNAT joins a unit and a name with two underscores. Such a program has C functions too. */
+static bool is_ada_symbol(const char *symbol)
+{
+    return g_str_has_prefix(symbol, "_ada_") || (g_ascii_islower(*symbol) && strstr(symbol, "__"));
+}
+
 static const struct function *function_of(struct binary *binary, struct function_table *table,
                                           const struct start *start)
 {
@@ -64,9 +70,11 @@ static const struct function *function_of(struct binary *binary, struct function
                                 : g_strdup_printf("%s+0x%" PRIx64, binary->module, start->address),
         .module = binary->module,
         .unit = start->unit && !only_start_named(table, start->symbol) ? start->unit : NULL,
+        .twins = start->twins,
         .binary = binary,
         .start = start->address,
         .is_global = start->is_global,
+        .is_ada = table->starts.has_ada && start->symbol && is_ada_symbol(start->symbol),
         .is_anonymous = start->is_anonymous,
     };
     return *function;
@@ -115,15 +123,66 @@ const struct function *binary_function_named(struct binary *binary, const char *
 {
     struct function_table *table = table_of(binary, OWN_CODE);
     const struct start *start = only_start_named(table, symbol);
-    return start ? function_of(binary, table, start)
-                 : function_without_code(binary->module, symbol);
+    return start ? function_of(binary, table, start) : NULL;
 }
 
-const struct function *function_without_code(const char *module, const char *symbol)
+/* Units spell the path of one header in different ways. */
+static struct source_line comparable(struct source_line place)
+{
+    static GHashTable *known;
+    if (!place.file)
+        return place;
+    if (!known)
+        known = g_hash_table_new(NULL, NULL);
+    const char *file = g_hash_table_lookup(known, place.file);
+    if (!file) {
+        g_autofree char *canonical = g_canonicalize_filename(place.file, "/");
+        file = intern(canonical);
+        g_hash_table_insert(known, (char *)place.file, (char *)file);
+    }
+    return (struct source_line){file, place.line};
+}
+
+bool declarations_may_agree(struct source_line a, struct source_line b)
+{
+    return !a.file || !b.file || (a.line == b.line && comparable(a).file == comparable(b).file);
+}
+
+void function_declare(const struct function *function, struct source_line declaration)
+{
+    if (!function->declaration.file)
+        ((struct function *)function)->declaration = declaration;
+}
+
+/* The place of the function with this description and declaration. */
+static struct function **slot_of(struct function description, struct source_line declaration)
 {
     static struct catalog known;
     if (!known.values)
         catalog_init(&known);
-    struct function wanted = {.symbol = intern(symbol), .module = intern(module)};
-    return catalog_intern(&known, &wanted, offsetof(struct function, unit), sizeof wanted);
+    description.declaration = comparable(declaration);
+    struct {
+        char key[offsetof(struct function, binary)];
+        struct function *function;
+    } *slot = catalog_intern(&known, &description, sizeof slot->key, sizeof *slot);
+    return &slot->function;
+}
+
+const struct function *function_like(struct function description)
+{
+    description.symbol = intern(description.symbol);
+    description.module = intern(description.module);
+    /* The first of a name also stands for any whose declaration is unknown. */
+    struct function **function = slot_of(description, (struct source_line){0});
+    if (*function && !declarations_may_agree((*function)->declaration, description.declaration))
+        function = slot_of(description, description.declaration);
+    if (!*function)
+        *function = g_memdup2(&description, sizeof description);
+    function_declare(*function, description.declaration);
+    return *function;
+}
+
+const struct function *function_without_code(const char *module, const char *symbol)
+{
+    return function_like((struct function){.symbol = symbol, .module = module});
 }

@@ -4,13 +4,18 @@
 
 #include "symbols/binary.h"
 
+#define TWIN_SEPARATOR " | "
+
 struct function {
     const char *symbol; /* as the linker has it */
     const char *module;
-    const char *unit;      /* the source file, if the module has several functions of this name */
+    const char *unit;  /* the source file, if the module has several functions of this name */
+    const char *twins; /* other functions' symbols for the same code, joined; or NULL */
+    struct source_line declaration; /* read it with function_declaration */
     struct binary *binary; /* NULL if the function has no code of its own that we can find */
     uint64_t start;
     bool is_global;
+    bool is_ada;       /* such symbols look like C's, but are encoded */
     bool is_anonymous; /* in a stripped binary; its symbol is made of module and address */
 };
 
@@ -21,10 +26,19 @@ GArray *binary_functions(struct binary *binary);
 /* NULL if the address is not in code. */
 const struct function *binary_function_at(struct binary *binary, uint64_t address);
 
-/* For inlined code: the function of this name that has a symbol, or else one that has none. */
+/* NULL unless just one function has this symbol. */
 const struct function *binary_function_named(struct binary *binary, const char *symbol);
 
 /* A function known only by name. */
 const struct function *function_without_code(const char *module, const char *symbol);
+
+/* The function without code that fits a description. Namesakes are told apart by declaration. */
+const struct function *function_like(struct function description);
+
+/* True also if one is unknown. */
+bool declarations_may_agree(struct source_line a, struct source_line b);
+
+/* Gives a function its declaration, unless it has one. */
+void function_declare(const struct function *function, struct source_line declaration);
 
 #endif

@@ -1,41 +1,180 @@
 #include "symbols/lines.h"
 
-#include "support/intern.h"
-#include "symbols/source_files.h"
+#include <dwarf.h>
 
-/* Damaged DWARF can make a function its own caller. */
-enum { MAX_INLINE_DEPTH = 256 };
+#include "symbols/units.h"
 
-static struct frame frame_of(const struct function *function, const char *file, unsigned line)
+/* Code of an inlined call. */
+struct inlined_range {
+    Dwarf_Addr start, end;
+    Dwarf_Die call;
+    unsigned depth; /* 0 for a call that the holder makes */
+};
+
+static struct source_line known_or_none(const char *file, unsigned line)
 {
-    return (struct frame){function, line && file ? intern(file) : NULL, file ? line : 0};
+    return file && line ? (struct source_line){file, line} : (struct source_line){0};
+}
+
+struct source_line line_at(struct binary *binary, uint64_t address, unsigned *discriminator)
+{
+    Dwarf_Die *unit = unit_at(binary, address);
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
+    int line = 0;
+    if (!row || dwarf_lineno(row, &line) != 0)
+        return (struct source_line){0};
+    if (discriminator)
+        dwarf_linediscriminator(row, discriminator);
+    return known_or_none(unit_source_path(unit, dwarf_linesrc(row, NULL, NULL)), line);
+}
+
+/* dwarf_decl_file takes DWARF 5's file 0 for none. */
+static struct source_line line_in_attributes(Dwarf_Die *entry, unsigned file_key, unsigned line_key)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word index, line;
+    Dwarf_Half version;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(entry, line_key, &attribute), &line) != 0 ||
+        dwarf_formudata(dwarf_attr_integrate(entry, file_key, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return (struct source_line){0};
+    return known_or_none(unit_source_path(&unit, dwarf_filesrc(files, index, NULL, NULL)), line);
+}
+
+static struct source_line declaration_of(Dwarf_Die *entry)
+{
+    return line_in_attributes(entry, DW_AT_decl_file, DW_AT_decl_line);
+}
+
+static const char *symbol_of(Dwarf_Die *entry)
+{
+    static const unsigned KEYS[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        Dwarf_Attribute attribute;
+        const char *symbol = dwarf_formstring(dwarf_attr_integrate(entry, KEYS[i], &attribute));
+        if (symbol && *symbol)
+            return symbol;
+    }
+    return "[inlined]";
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): entries are a tree, and the nesting is bounded
+static void add_inlined_ranges(GArray *ranges, Dwarf_Die *parent, unsigned depth, unsigned nesting)
+{
+    Dwarf_Die entry;
+    if (nesting == MAX_INLINE_DEPTH || dwarf_child(parent, &entry) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&entry);
+        bool is_call = tag == DW_TAG_inlined_subroutine;
+        struct inlined_range range = {.call = entry, .depth = depth};
+        Dwarf_Addr base;
+        ptrdiff_t at = 0;
+        while (is_call && (at = dwarf_ranges(&entry, at, &base, &range.start, &range.end)) > 0)
+            g_array_append_val(ranges, range);
+        if (is_call || tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+            tag == DW_TAG_catch_block)
+            add_inlined_ranges(ranges, &entry, depth + is_call, nesting + 1);
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+}
+
+/* Each call comes before those that were inlined into it. */
+static const GArray *inlined_ranges_of(Dwarf_Die *function)
+{
+    static GHashTable *by_entry;
+    if (!by_entry)
+        by_entry = g_hash_table_new(NULL, NULL);
+    GArray *ranges = g_hash_table_lookup(by_entry, function->addr);
+    if (!ranges) {
+        ranges = g_array_new(FALSE, FALSE, sizeof(struct inlined_range));
+        add_inlined_ranges(ranges, function, 0, 0);
+        g_hash_table_insert(by_entry, function->addr, ranges);
+    }
+    return ranges;
+}
+
+/* Outermost first. Returns their number. */
+static size_t inlined_calls_at(struct binary *binary, uint64_t address, Dwarf_Die *calls[])
+{
+    Dwarf_Die function;
+    if (!function_entry_at(binary, address, &function))
+        return 0;
+    const GArray *ranges = inlined_ranges_of(&function);
+    size_t count = 0;
+    for (guint i = 0; i < ranges->len; i++) {
+        struct inlined_range *range = &g_array_index(ranges, struct inlined_range, i);
+        if (address >= range->start && address < range->end && range->depth >= count)
+            calls[count++] = &range->call;
+    }
+    return count;
+}
+
+const struct function *inlined_function(const struct function *holder, const char *symbol,
+                                        struct source_line declaration)
+{
+    const struct function *with_code =
+        holder->binary ? binary_function_named(holder->binary, symbol) : NULL;
+    if (with_code) {
+        struct frame own = function_declaration(with_code);
+        if (declarations_may_agree(declaration, (struct source_line){own.file, own.line}))
+            return with_code;
+    }
+    return function_like((struct function){.symbol = symbol,
+                                           .module = holder->module,
+                                           .is_ada = holder->is_ada,
+                                           .declaration = declaration});
+}
+
+static const struct function *callee_of(const struct function *holder, Dwarf_Die *call)
+{
+    static GHashTable *by_call;
+    if (!by_call)
+        by_call = g_hash_table_new(NULL, NULL);
+    const struct function *callee = g_hash_table_lookup(by_call, call->addr);
+    if (!callee) {
+        callee = inlined_function(holder, symbol_of(call), declaration_of(call));
+        g_hash_table_insert(by_call, call->addr, (void *)callee);
+    }
+    return callee;
 }
 
 GArray *frames_at(const struct function *holder, uint64_t address)
 {
     GArray *frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
     struct binary *binary = holder->binary;
-    const char *file = NULL, *symbol = NULL;
-    unsigned line = 0;
-    bool has_dwarf = binary && bfd_get_section_by_name(binary->debug, ".debug_info");
-    asection *section = has_dwarf ? code_section_at(binary->debug, address) : NULL;
-    bool found = section && bfd_find_nearest_line(binary->debug, section, binary_symbols(binary),
-                                                  address - section->vma, &file, &symbol, &line);
-    file = true_source_file(binary, address, file, line);
-    while (found && frames->len < MAX_INLINE_DEPTH) {
-        struct frame inlined = frame_of(NULL, file, line);
-        const char *inlined_symbol = symbol ? symbol : "[inlined]";
-        if (!bfd_find_inliner_info(binary->debug, &file, &symbol, &line))
-            break;
-        inlined.function = binary_function_named(binary, inlined_symbol);
+    struct source_line place = binary ? line_at(binary, address, NULL) : (struct source_line){0};
+    Dwarf_Die *calls[MAX_INLINE_DEPTH];
+    for (size_t i = binary ? inlined_calls_at(binary, address, calls) : 0; i-- > 0;) {
+        struct frame inlined = {callee_of(holder, calls[i]), place.file, place.line};
         g_array_append_val(frames, inlined);
+        place = line_in_attributes(calls[i], DW_AT_call_file, DW_AT_call_line);
     }
-    struct frame outermost = frame_of(holder, file, line);
+    struct frame outermost = {holder, place.file, place.line};
     return g_array_append_val(frames, outermost);
 }
 
 struct frame function_beginning(const struct function *function)
 {
     g_autoptr(GArray) frames = frames_at(function, function->start);
-    return g_array_index(frames, struct frame, frames->len - 1);
+    struct frame beginning = g_array_index(frames, struct frame, frames->len - 1);
+    return beginning.file
+               ? beginning
+               : (struct frame){function, function->declaration.file, function->declaration.line};
+}
+
+struct frame function_declaration(const struct function *function)
+{
+    if (!function->declaration.file && function->binary) {
+        Dwarf_Die entry;
+        struct source_line declared = {0};
+        if (function_entry_at(function->binary, function->start, &entry))
+            declared = declaration_of(&entry);
+        /* Assembly, and what a compiler has made up, have lines alone. */
+        function_declare(
+            function, declared.file ? declared : line_at(function->binary, function->start, NULL));
+    }
+    return (struct frame){function, function->declaration.file, function->declaration.line};
 }

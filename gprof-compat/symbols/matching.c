@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <inttypes.h>
 
+#include "../../lib/os/layout_id.h"
 #include "support/messages.h"
 #include "symbols/functions.h"
 
@@ -70,6 +71,17 @@ bool gmon_matches_binary(const struct profile *profile, struct binary *binary, G
             return fail_mismatch(binary, "a counted function", callee, error);
     }
     return true;
+}
+
+bool has_build_id(const struct mapping *mapping)
+{
+    return *mapping->key.build_id && !g_str_has_prefix(mapping->key.build_id, LAYOUT_ID_PREFIX);
+}
+
+bool binary_is_build_of(const struct binary *binary, const struct mapping *mapping)
+{
+    return mapping->key.build_id == binary->build_id ||
+           (!*binary->build_id && mapping->key.build_id == binary_layout_id(binary));
 }
 
 void note_if_newer(const struct profile *profile, const struct binary *binary)

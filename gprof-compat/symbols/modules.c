@@ -2,7 +2,9 @@
 
 #include "support/intern.h"
 #include "support/messages.h"
+#include "symbols/binary_search.h"
 #include "symbols/matching.h"
+#include "symbols/perf_map.h"
 
 struct module {
     const char *name;
@@ -10,14 +12,14 @@ struct module {
     GError *problem;
 
     /* Its part in the profile. */
-    bool used, has_calls, lacks_stored_symbols;
+    bool used, has_calls, has_stored_symbols, lacks_stored_symbols, has_stored_lines;
     uint64_t self;
 };
 
 struct modules {
     const struct profile *profile;
     const struct mapping *program;
-    GHashTable *binaries_by_path; /* a binary may have several mappings */
+    struct binary_search *search;
     struct module by_mapping[];
 };
 
@@ -47,8 +49,13 @@ static const struct mapping *adopt_for_full_profile(struct modules *modules, str
         struct module *module = module_of(modules, mapping);
         if (module->name == binary->module && !namesake)
             namesake = mapping;
-        bool is_meant = *binary->build_id || module->name == binary->module;
-        if (mapping->key.build_id == binary->build_id && is_meant) {
+    }
+    CATALOG_EACH(const struct mapping, mapping, &modules->profile->mappings) {
+        struct module *module = module_of(modules, mapping);
+        /* Different libraries may have one layout. */
+        bool is_meant = has_build_id(mapping) || module->name == binary->module ||
+                        (*mapping->key.build_id && !namesake);
+        if (is_meant && binary_is_build_of(binary, mapping)) {
             module->binary = binary;
             first = first ? first : mapping;
         }
@@ -56,9 +63,9 @@ static const struct mapping *adopt_for_full_profile(struct modules *modules, str
     if (!first && !namesake)
         fatal("%s is not part of this profile; give the binary that was run", binary->path);
     if (!first)
-        fatal("%s was rebuilt since the run (its build ID differs); give the binary that was run, "
+        fatal("%s was rebuilt since the run (its %s differs); give the binary that was run, "
               "or profile again",
-              binary->path);
+              binary->path, has_build_id(namesake) ? "build ID" : "code");
     if (!*binary->build_id)
         note_if_newer(modules->profile, binary);
     return first;
@@ -70,12 +77,23 @@ struct modules *modules_new(const struct profile *profile, char *const *programs
         g_malloc0(sizeof *modules + profile->mappings.values->len * sizeof(struct module));
     modules->profile = profile;
     modules->program = profile_program(profile);
-    modules->binaries_by_path = g_hash_table_new(NULL, NULL);
+    modules->search = binary_search_new(profile);
     CATALOG_EACH(const struct mapping, mapping, &profile->mappings) {
         g_autofree char *name = g_path_get_basename(mapping->path);
-        module_of(modules, mapping)->name = intern(*mapping->path ? name : "[unknown]");
+        module_of(modules, mapping)->name = is_perf_map(mapping)
+                                                ? intern(GENERATED_CODE)
+                                                : intern(*mapping->path ? name : "[unknown]");
     }
+    bool has_chosen_program = false;
     for (size_t i = 0; programs && programs[i]; i++) {
+        if (g_file_test(programs[i], G_FILE_TEST_IS_DIR)) {
+            if (profile->kind == PROFILE_GMON)
+                fatal("%s is a directory, but a gmon file does not name its program; give the "
+                      "binary that was run",
+                      programs[i]);
+            binary_search_add_directory(modules->search, programs[i]);
+            continue;
+        }
         GError *error = NULL;
         struct binary *binary = binary_open(programs[i], &error);
         if (!binary)
@@ -85,8 +103,9 @@ struct modules *modules_new(const struct profile *profile, char *const *programs
             continue;
         }
         const struct mapping *mapping = adopt_for_full_profile(modules, binary);
-        if (i == 0)
+        if (!has_chosen_program)
             modules->program = mapping;
+        has_chosen_program = true;
     }
     return modules;
 }
@@ -104,7 +123,7 @@ const char *modules_name(const struct modules *modules, const struct mapping *ma
 /* The vDSO, for one, is no file. */
 static bool names_a_file(const struct mapping *mapping)
 {
-    return strchr(mapping->path, '/');
+    return strchr(mapping->path, '/') && !is_perf_map(mapping);
 }
 
 struct binary *modules_binary(struct modules *modules, const struct mapping *mapping)
@@ -112,21 +131,8 @@ struct binary *modules_binary(struct modules *modules, const struct mapping *map
     if (!mapping)
         return NULL;
     struct module *module = module_of(modules, mapping);
-    if (module->binary || module->problem || !names_a_file(mapping))
-        return module->binary;
-    struct binary *binary = g_hash_table_lookup(modules->binaries_by_path, mapping->path);
-    if (!binary)
-        binary = binary_open(mapping->path, &module->problem);
-    if (!binary)
-        return NULL;
-    g_hash_table_insert(modules->binaries_by_path, (char *)mapping->path, binary);
-    if (binary->build_id != mapping->key.build_id)
-        fail(&module->problem, "%s was rebuilt since the run (its build ID differs)", binary->path);
-    else if (!*binary->build_id && binary->changed_s > modules->profile->written_s)
-        fail(&module->problem, "%s has no build ID and may have been rebuilt since the run",
-             binary->path);
-    else
-        module->binary = binary;
+    if (!module->binary && !module->problem && names_a_file(mapping))
+        module->binary = binary_search_find(modules->search, mapping, &module->problem);
     return module->binary;
 }
 
@@ -138,8 +144,7 @@ uint64_t modules_address(struct modules *modules, const struct location *locatio
     const struct binary *binary = modules_binary(modules, mapping);
     if (!binary)
         return 0;
-    return binary_address_of_offset(binary, location->key.address - mapping->start +
-                                                mapping->key.file_offset);
+    return binary_address_in_mapping(binary, mapping, location->key.address - mapping->start);
 }
 
 static void measure_parts(struct modules *modules, const struct tally *tally)
@@ -152,36 +157,50 @@ static void measure_parts(struct modules *modules, const struct tally *tally)
                 continue;
             struct module *module = module_of(modules, location->key.mapping);
             module->used = true;
-            module->lacks_stored_symbols |= !location->stored_symbol;
+            module->has_stored_symbols |= location->stored != NULL;
+            module->lacks_stored_symbols |= !location->stored;
+            module->has_stored_lines |= stored_has_lines(location->stored);
             module->has_calls |= is_calls && i == CALLEE;
             module->self += !is_calls && i == 0 ? tally_amount(tally, stack) : 0;
         }
     }
 }
 
+/* False if the binary is there, or is not needed for the functions' names. */
+static bool warn_of_lost_names(struct modules *modules, const struct mapping *mapping)
+{
+    const struct module *module = module_of(modules, mapping);
+    if (modules_binary(modules, mapping) || !module->problem || !module->lacks_stored_symbols)
+        return false;
+    note("warning: %s, so %s; give the binary that was run with --exe, or profile again",
+         module->problem->message,
+         module->has_stored_symbols ? "only some of its functions have names"
+                                    : "its functions are shown as one");
+    return true;
+}
+
 static void judge(struct modules *modules, const struct mapping *mapping, enum detail detail)
 {
     enum { NOTABLE_SHARE = 20 };
-    static const char REMEDY[] = "give the binary that was run with --exe, or profile again";
     const struct module *module = module_of(modules, mapping);
-    struct binary *binary = modules_binary(modules, mapping);
-    bool is_essential = mapping == modules->program || module->has_calls;
-    if (binary) {
-        bool is_notable = module->self > modules->profile->samples.total / NOTABLE_SHARE;
-        if ((module->has_calls || is_notable) && !*binary_symbols(binary))
-            note("%s is stripped, so some functions are shown by address; for their names, "
-                 "install its debug file or do not strip it",
-                 binary->path);
-    } else if (!module->problem) {
+    if (warn_of_lost_names(modules, mapping) || detail == DETAIL_LOSSES)
         return;
-    } else if (!module->lacks_stored_symbols && (detail == DETAIL_FUNCTIONS || !is_essential)) {
-        note("%s; using the function names stored in the profile", module->problem->message);
-    } else if (is_essential) {
-        fatal("%s; %s", module->problem->message, REMEDY);
-    } else {
-        note("warning: %s, so its functions are shown as one; %s", module->problem->message,
-             REMEDY);
-    }
+    bool is_notable =
+        module->has_calls || module->self > modules->profile->samples.total / NOTABLE_SHARE;
+    struct binary *binary = module->binary;
+    if (binary && is_notable && !module->has_stored_lines && !*binary_symbols(binary) &&
+        !bfd_get_section_by_name(binary->file, ".gnu_debugdata"))
+        note("%s is stripped, so some functions are shown by address; for their names, "
+             "install its debug file or do not strip it",
+             binary->path);
+    if (!module->problem || !(is_notable || mapping == modules->program))
+        return;
+    if (module->has_stored_lines || detail == DETAIL_FUNCTIONS)
+        note("%s; using the names stored in the profile", module->problem->message);
+    else
+        note("warning: %s, and the profile stores its names but no lines; give the binary that was "
+             "run with --exe",
+             module->problem->message);
 }
 
 void modules_require(struct modules *modules, enum detail detail)

@@ -5,7 +5,8 @@
 #include "symbols/binary.h"
 
 /* programs: the binary of a gmon profile; or, for a full one, binaries to use in place of those it
- * names. It ends with NULL. A program that does not belong to the profile is fatal. */
+ * names, and directories to find them in. It ends with NULL. A program that does not belong to the
+ * profile is fatal. */
 struct modules *modules_new(const struct profile *profile, char *const *programs);
 
 /* The mapping that the first of programs stands for, or else the profile's executable. */
@@ -20,10 +21,11 @@ struct binary *modules_binary(struct modules *modules, const struct mapping *map
 /* The link-time address; 0 if it is unknown. */
 uint64_t modules_address(struct modules *modules, const struct location *location);
 
-/* DETAIL_ADDRESSES also stands for lines: neither can come from names that the profile stores. */
-enum detail { DETAIL_FUNCTIONS, DETAIL_ADDRESSES };
+/* DETAIL_ADDRESSES also stands for lines. DETAIL_LOSSES is only what storing names comes too late
+ * for. */
+enum detail { DETAIL_LOSSES, DETAIL_FUNCTIONS, DETAIL_ADDRESSES };
 
-/* Names the binaries that are missing, rebuilt or stripped; fatal if the answer rests on one. */
+/* Tells of binaries that are missing, rebuilt or stripped, and of what that costs. */
 void modules_require(struct modules *modules, enum detail detail);
 
 #endif

@@ -3,9 +3,13 @@
 #include "support/iberty.h"
 #include "support/text.h"
 
+enum { TWINS_IN_SHORT_NAME = 3 };
+
 static GString *demangled(const char *symbol, int options)
 {
-    char *name = bfd_demangle(NULL, symbol, options);
+    /* libiberty tries C++ and Rust by itself, but not D. */
+    char *name = g_str_has_prefix(symbol, "_D") ? dlang_demangle(symbol, options)
+                                                : bfd_demangle(NULL, symbol, options);
     GString *result = g_string_new(name ? name : symbol);
     free(name);
     return result;
@@ -18,9 +22,40 @@ static char *with_unit(GString *name, const struct function *function)
     return g_string_free(name, FALSE);
 }
 
+static GString *full_name(const char *symbol)
+{
+    return demangled(symbol, DMGL_ANSI | DMGL_PARAMS);
+}
+
+static GString *spelt(const struct function *function, const char *symbol,
+                      GString *(*spell)(const char *symbol))
+{
+    /* It puts brackets round a symbol that is not Ada's. */
+    char *ada = function->is_ada ? ada_demangle(symbol, 0) : NULL;
+    GString *name = ada && *ada != '<' ? g_string_new(ada) : spell(symbol);
+    free(ada);
+    return name;
+}
+
+/* Any of a folded function's names may be the one that ran. */
+static GString *with_twins(const struct function *function, GString *(*spell)(const char *symbol),
+                           size_t most)
+{
+    GString *name = spelt(function, function->symbol, spell);
+    g_auto(GStrv) twins = function->twins ? g_strsplit(function->twins, TWIN_SEPARATOR, 0) : NULL;
+    size_t count = twins ? g_strv_length(twins) : 0;
+    for (size_t i = 0; i < MIN(count, most); i++) {
+        g_autoptr(GString) twin = spelt(function, twins[i], spell);
+        g_string_append_printf(name, TWIN_SEPARATOR "%s", twin->str);
+    }
+    if (count > most)
+        g_string_append_printf(name, TWIN_SEPARATOR "%zu more", count - most);
+    return name;
+}
+
 char *function_name(const struct function *function)
 {
-    return with_unit(demangled(function->symbol, DMGL_ANSI | DMGL_PARAMS), function);
+    return with_unit(with_twins(function, full_name, SIZE_MAX), function);
 }
 
 /* At a bracket, the length of what is an operator's name there, as in "operator<<"; else 0. */
@@ -104,7 +139,7 @@ static GString *bare_name(const char *symbol)
 
 char *function_bare_name(const struct function *function)
 {
-    return g_string_free(bare_name(function->symbol), FALSE);
+    return g_string_free(with_twins(function, bare_name, TWINS_IN_SHORT_NAME), FALSE);
 }
 
 char *function_signature(const struct function *function)
@@ -126,8 +161,10 @@ static GString *name_with_parameters(const char *symbol, size_t width)
 
 char *function_short_name(const struct function *function, size_t width)
 {
-    GString *name = name_with_parameters(function->symbol, width);
-    g_autofree char *text = with_unit(name ? name : bare_name(function->symbol), function);
+    bool is_plain = !function->twins && !function->is_ada;
+    GString *name = is_plain ? name_with_parameters(function->symbol, width) : NULL;
+    g_autofree char *text =
+        with_unit(name ? name : with_twins(function, bare_name, TWINS_IN_SHORT_NAME), function);
     return text_printable(text);
 }
 
@@ -143,13 +180,24 @@ static bool symbol_is_named(const char *symbol, const char *name)
     return g_str_equal(name, bare->str);
 }
 
+static bool has_twin_named(const struct function *function, const char *name)
+{
+    g_auto(GStrv) twins = g_strsplit(function->twins, TWIN_SEPARATOR, 0);
+    for (char **twin = twins; *twin; twin++) {
+        if (symbol_is_named(*twin, name))
+            return true;
+    }
+    return false;
+}
+
 bool function_is_named(const struct function *function, const char *name)
 {
     g_autofree char *full = function_name(function);
     g_autofree char *shortened = function_short_name(function, strlen(name));
     g_autofree char *stable = function_stable_symbol(function);
     return g_str_equal(name, full) || g_str_equal(name, shortened) ||
-           symbol_is_named(function->symbol, name) || symbol_is_named(stable, name);
+           symbol_is_named(function->symbol, name) || symbol_is_named(stable, name) ||
+           (function->twins && has_twin_named(function, name));
 }
 
 char *function_stable_symbol(const struct function *function)

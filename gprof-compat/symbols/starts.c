@@ -3,6 +3,8 @@
 #include <elf.h>
 
 #include "support/order.h"
+#include "symbols/debug_files.h"
+#include "symbols/twins.h"
 
 struct collection {
     struct binary *binary;
@@ -30,6 +32,13 @@ static const char *without_version(const char *symbol)
     return at && !g_str_has_suffix(at, "@plt") ? g_strndup(symbol, at - symbol) : symbol;
 }
 
+/* C++ has weak symbols for all that is defined in headers. */
+static bool is_alias(const asymbol *symbol)
+{
+    return (symbol->flags & BSF_WEAK && !g_str_has_prefix(symbol->name, "_Z")) ||
+           (strchr(symbol->name, '@') && !strstr(symbol->name, "@@"));
+}
+
 /* Returns whether it is a local function. */
 static bool add_symbol(struct collection *collection, const asymbol *symbol, const char *unit)
 {
@@ -45,21 +54,38 @@ static bool add_symbol(struct collection *collection, const asymbol *symbol, con
                                    .symbol = without_version(symbol->name),
                                    .unit = is_global ? NULL : unit,
                                    .rank = is_function ? function_rank : LABEL,
-                                   .is_global = is_global});
+                                   .is_global = is_global,
+                                   .is_alias = is_alias(symbol)});
     return is_function && !is_global;
 }
 
 /* Returns whether there are local functions among them. */
 static bool add_symbols(struct collection *collection, asymbol *const *symbols)
 {
+    static const char GNAT[] = "__gnat_";
     bool has_local_functions = false;
     const char *unit = NULL;
     for (asymbol *const *symbol = symbols; *symbol; symbol++) {
         if ((*symbol)->flags & BSF_FILE)
             unit = *(*symbol)->name ? (*symbol)->name : NULL;
+        collection->found.has_ada |= strncmp((*symbol)->name, GNAT, strlen(GNAT)) == 0;
         has_local_functions |= add_symbol(collection, *symbol, unit);
     }
     return has_local_functions;
+}
+
+/* Fedora and its kin leave the symbols of local functions in a compressed section. */
+static void add_compressed_symbols(struct collection *collection)
+{
+    if (!bfd_get_section_by_name(collection->binary->file, ".gnu_debugdata"))
+        return;
+    g_autoptr(GArray) symbols = binary_function_symbols(collection->binary);
+    for (guint i = 0; i < symbols->len; i++) {
+        const struct function_symbol *symbol = &g_array_index(symbols, struct function_symbol, i);
+        add(collection,
+            (struct start){symbol->address, without_version(symbol->name), .rank = LOCAL_FUNCTION,
+                           .is_global = symbol->is_global, .is_alias = true});
+    }
 }
 
 /* Stripping leaves the sorted table of function starts that exceptions need. Without it, a static
@@ -130,13 +156,17 @@ static struct starts best_at_each_address(struct starts all)
 {
     sort_by_address(&all);
     size_t kept = 0;
-    for (size_t i = 0; i < all.count; i++) {
-        if (kept == 0 || all.items[kept - 1].address != all.items[i].address)
-            all.items[kept++] = all.items[i];
-        else if (is_better(&all.items[i], &all.items[kept - 1]))
-            all.items[kept - 1] = all.items[i];
+    for (size_t first = 0, end; first < all.count; first = end) {
+        struct start best = all.items[first];
+        for (end = first + 1; end < all.count && all.items[end].address == best.address; end++) {
+            if (is_better(&all.items[end], &best))
+                best = all.items[end];
+        }
+        if (end - first > 1)
+            best.twins = twins_of(&best, &all.items[first], end - first);
+        all.items[kept++] = best;
     }
-    return (struct starts){g_renew(struct start, all.items, kept), kept};
+    return (struct starts){g_renew(struct start, all.items, kept), kept, all.has_ada};
 }
 
 struct starts starts_of_functions(struct binary *binary)
@@ -145,6 +175,7 @@ struct starts starts_of_functions(struct binary *binary)
     bool stripped = !add_symbols(&collection, binary_symbols(binary));
     if (stripped) {
         add_symbols(&collection, binary_dynamic_symbols(binary));
+        add_compressed_symbols(&collection);
         add_unwind_entries(&collection);
     }
     add_sections(&collection, stripped);

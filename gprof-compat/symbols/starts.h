@@ -11,14 +11,17 @@ struct start {
     uint64_t address;
     const char *symbol; /* NULL for an unwind entry */
     const char *unit;   /* the source file of a local symbol */
+    const char *twins;  /* as in struct function */
     enum rank rank;
     bool is_global, is_anonymous;
+    bool is_alias; /* a weak or outdated name, not a function of its own */
 };
 
 /* By address, with one at the start of each section of code. Some may lie outside the code. */
 struct starts {
     struct start *items;
     size_t count;
+    bool has_ada;
 };
 
 /* They are apart because the stubs need a second symbol table, and are seldom asked for. */

@@ -1,7 +1,8 @@
 #include "symbols/symbolizer.h"
 
-#include "support/intern.h"
 #include "support/messages.h"
+#include "symbols/perf_map.h"
+#include "symbols/stored.h"
 
 struct resolved {
     const struct function *function;
@@ -13,6 +14,7 @@ struct symbolizer *symbolizer_new(struct profile *profile, char *const *programs
 {
     struct symbolizer *symbolizer = g_new0(struct symbolizer, 1);
     symbolizer->profile = profile;
+    name_generated_code(profile);
     symbolizer->modules = modules_new(profile, programs);
     symbolizer->resolved = g_array_new(FALSE, TRUE, sizeof(struct resolved));
     return symbolizer;
@@ -47,20 +49,33 @@ const struct location *symbolize_call_end(struct symbolizer *symbolizer, const s
     return known->as_call_end;
 }
 
+static bool is_stored_by_address(const char *module, const struct stored_frames *stored)
+{
+    const char *symbol = stored_holder(stored)->symbol;
+    return g_str_has_prefix(symbol, module) && g_str_has_prefix(symbol + strlen(module), "+0x");
+}
+
 static const struct function *find_function(struct modules *modules,
                                             const struct location *location)
 {
     const char *module = modules_name(modules, location->key.mapping);
     struct binary *binary = modules_binary(modules, location->key.mapping);
+    const struct stored_frames *stored = location->stored;
     const struct function *function =
-        binary ? binary_function_at(binary, modules_address(modules, location)) : NULL;
-    if (function && !(function->is_anonymous && location->stored_symbol &&
-                      !g_str_equal(function->symbol, location->stored_symbol)))
+        binary && !location->key.frames
+            ? binary_function_at(binary, modules_address(modules, location))
+            : NULL;
+    if (function && stored && is_stored_as(function, stored)) {
+        function_declare(function, stored_holder(stored)->declaration);
         return function;
+    }
+    /* Whoever stored the name may have had the symbols that this binary lacks. */
+    if (function && (!stored || *binary_symbols(binary) || is_stored_by_address(module, stored)))
+        return function;
+    if (stored)
+        return stored_function(location->key.mapping ? module : "", stored);
     if (location->key.marker)
         return function_without_code("", location->key.marker);
-    if (location->stored_symbol)
-        return function_without_code(module, location->stored_symbol);
     g_autofree char *bracketed = g_strdup_printf(*module == '[' ? "%s" : "[%s]", module);
     return function_without_code(module, bracketed);
 }
@@ -80,7 +95,9 @@ const GArray *symbolize_frames(struct symbolizer *symbolizer, const struct locat
     struct resolved *known = resolved(symbolizer, location);
     if (!known->frames) {
         progress("looking up lines", symbolizer->lines_looked_up++, symbolizer->resolved->len);
-        known->frames = frames_at(function, modules_address(symbolizer->modules, location));
+        known->frames = stored_has_lines(location->stored)
+                            ? stored_frames_in(function, location->stored)
+                            : frames_at(function, modules_address(symbolizer->modules, location));
     }
     return known->frames;
 }
@@ -100,9 +117,11 @@ void symbolize_stack(struct symbolizer *symbolizer, const struct stack *stack, b
 void symbolizer_store_names(struct symbolizer *symbolizer)
 {
     CATALOG_EACH(struct location, location, &symbolizer->profile->locations) {
-        progress("naming functions", catalog_index(location),
-                 symbolizer->profile->locations.values->len);
-        if (modules_binary(symbolizer->modules, location->key.mapping))
-            location->stored_symbol = intern(symbolize_function(symbolizer, location)->symbol);
+        if (!stored_has_lines(location->stored) &&
+            modules_binary(symbolizer->modules, location->key.mapping))
+            location->stored =
+                store_frames(symbolizer->profile, symbolize_frames(symbolizer, location));
     }
+    progress_clear();
+    modules_require(symbolizer->modules, DETAIL_LOSSES);
 }

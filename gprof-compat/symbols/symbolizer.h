@@ -33,7 +33,8 @@ const GArray *symbolize_frames(struct symbolizer *symbolizer, const struct locat
 void symbolize_stack(struct symbolizer *symbolizer, const struct stack *stack, bool with_inlined,
                      GPtrArray *functions);
 
-/* Records function names in the profile, so that it outlives its binaries. */
+/* Stores functions, lines and inlined frames in the profile, so that it needs no binary. Warns of
+ * those that are gone already. */
 void symbolizer_store_names(struct symbolizer *symbolizer);
 
 #endif

@@ -16,7 +16,8 @@ enum { GZIP_FRAMING = 16, DEFLATE_MEMORY_LEVEL = 8, MAX_LABELS = 7 };
 struct writer {
     const struct profile *profile;
     GString *out;
-    struct catalog strings, symbols;
+    struct catalog strings, functions;
+    uint64_t function_count;
 };
 
 static void put(struct writer *writer, const Pprof__Profile *part)
@@ -81,9 +82,10 @@ static uint64_t id_of(const void *value)
     return value ? catalog_index(value) + 1 : 0;
 }
 
-static void put_mapping(struct writer *writer, const struct mapping *mapping)
+static void put_mapping(struct writer *writer, const struct mapping *mapping, bool has_lines)
 {
     Pprof__Mapping item = PPROF__MAPPING__INIT;
+    item.has_functions = item.has_files = item.has_lines = item.has_inlined_frames = has_lines;
     item.id = id_of(mapping);
     item.start = mapping->start;
     item.limit = mapping->limit;
@@ -93,29 +95,71 @@ static void put_mapping(struct writer *writer, const struct mapping *mapping)
     PUT_ITEM(writer, mappings, &item);
 }
 
+/* The executable comes first. pprof looks for the binary of a mapping that has no lines. */
+static void put_mappings(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    g_autofree bool *has_lines = g_new0(bool, profile->mappings.values->len + 1);
+    CATALOG_EACH(const struct location, location, &profile->locations) {
+        has_lines[id_of(location->key.mapping)] |= stored_has_lines(location->stored);
+    }
+    const struct mapping *program = profile_program(profile);
+    if (program)
+        put_mapping(writer, program, has_lines[id_of(program)]);
+    CATALOG_EACH(const struct mapping, mapping, &profile->mappings) {
+        if (mapping != program)
+            put_mapping(writer, mapping, has_lines[id_of(mapping)]);
+    }
+}
+
+static uint64_t put_function(struct writer *writer, const struct stored_frame *frame,
+                             struct source_line start)
+{
+    Pprof__Function item = PPROF__FUNCTION__INIT;
+    item.id = ++writer->function_count;
+    item.symbol_text = text(writer, frame->symbol);
+    item.name_text = frame->name ? text(writer, frame->name) : item.symbol_text;
+    item.file_text = start.file ? text(writer, start.file) : 0;
+    item.declared_line = (int64_t)start.line;
+    PUT_ITEM(writer, functions, &item);
+    return item.id;
+}
+
+/* In pprof a line has its function's file. So a function that has lines outside the file of its
+ * declaration is written again for each other file, right after a copy that has the declaration. */
+static uint64_t function_id(struct writer *writer, struct stored_frame frame)
+{
+    const char *file = frame.place.file ? frame.place.file : frame.declaration.file;
+    frame.place = (struct source_line){file, 0};
+    struct {
+        struct stored_frame key;
+        uint64_t id;
+    } *known = catalog_intern(&writer->functions, &frame, sizeof frame, sizeof *known);
+    if (known->id)
+        return known->id;
+    known->id = put_function(writer, &frame, frame.declaration);
+    if (file != frame.declaration.file)
+        known->id = put_function(writer, &frame, frame.place);
+    return known->id;
+}
+
 static void put_location(struct writer *writer, const struct location *location)
 {
+    const struct stored_frame marker = {.symbol = location->key.marker};
+    const struct stored_frame *frames = location->stored ? location->stored->frames : &marker;
+    Pprof__Line lines[MAX_INLINE_DEPTH + 1], *pointers[G_N_ELEMENTS(lines)];
     Pprof__Location item = PPROF__LOCATION__INIT;
     item.id = id_of(location);
     item.mapping_id = id_of(location->key.mapping);
     item.address = location->key.address;
-    const char *symbol = location->key.marker ? location->key.marker : location->stored_symbol;
-    Pprof__Line line = PPROF__LINE__INIT, *lines[] = {&line};
-    if (symbol) {
-        line.function_id =
-            id_of(catalog_intern(&writer->symbols, &symbol, sizeof symbol, sizeof symbol));
-        item.lines = lines;
-        item.n_lines = 1;
+    item.lines = pointers;
+    item.n_lines = location->stored ? location->stored->count : marker.symbol != NULL;
+    for (size_t i = 0; i < item.n_lines; i++) {
+        pprof__line__init(pointers[i] = &lines[i]);
+        lines[i].function_id = function_id(writer, frames[i]);
+        lines[i].line = (int64_t)frames[i].place.line;
     }
     PUT_ITEM(writer, locations, &item);
-}
-
-static void put_function(struct writer *writer, const char *const *symbol)
-{
-    Pprof__Function item = PPROF__FUNCTION__INIT;
-    item.id = id_of(symbol);
-    item.name_text = item.symbol_text = text(writer, *symbol);
-    PUT_ITEM(writer, functions, &item);
 }
 
 /* The caller frees its data. */
@@ -200,22 +244,12 @@ GString *write_pprof(const struct profile *profile)
 {
     struct writer writer = {profile, .out = g_string_new(NULL)};
     catalog_init(&writer.strings);
-    catalog_init(&writer.symbols);
+    catalog_init(&writer.functions);
     text(&writer, "");
     put_header(&writer);
-
-    const struct mapping *program = profile_program(profile);
-    if (program)
-        put_mapping(&writer, program);
-    CATALOG_EACH(const struct mapping, mapping, &profile->mappings) {
-        if (mapping != program)
-            put_mapping(&writer, mapping);
-    }
+    put_mappings(&writer);
     CATALOG_EACH(const struct location, location, &profile->locations) {
         put_location(&writer, location);
-    }
-    CATALOG_EACH(const char *, symbol, &writer.symbols) {
-        put_function(&writer, symbol);
     }
     TALLY_EACH(stack, &profile->samples) {
         put_sample(&writer, stack, tally_amount(&profile->samples, stack), 0);
@@ -231,6 +265,6 @@ GString *write_pprof(const struct profile *profile)
     GString *packed = gzip(writer.out);
     g_string_free(writer.out, TRUE);
     catalog_clear(&writer.strings);
-    catalog_clear(&writer.symbols);
+    catalog_clear(&writer.functions);
     return packed;
 }

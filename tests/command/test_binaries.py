@@ -66,9 +66,10 @@ def test_the_runtimes_profile_needs_the_binary_that_ran(lab):
     lab.build("command/callers.c")
     lab.run("./prog", env={"GMON2_PROFILE": "run.pb"})
     (lab.dir / "prog").rename(lab.dir / "kept")
-    assert "No such file" in refusal(lab, "report", "run.pb")
+    assert "No such file" in gmon2(lab, "report", "run.pb").stderr
     rebuild(lab)
-    assert "was rebuilt since the run" in refusal(lab, "report", "run.pb")
+    assert "was rebuilt since the run" in gmon2(lab, "report", "run.pb").stderr
+    assert {row["name"] for row in report(lab, "run.pb").values() if row["module"] == "prog"} == {"[prog]"}
     assert "was rebuilt since the run" in refusal(lab, "report", "--exe", "prog", "run.pb")
     assert report(lab, "--exe", "kept", "run.pb")["leaf"]["calls"] == 1000
 
@@ -77,7 +78,7 @@ def test_a_recorded_profile_outlives_its_binary(recorded):
     rebuild(recorded)
     assert report(recorded)["leaf"]["calls"] == 1000
     assert "was rebuilt since the run" in gmon2(recorded, "report").stderr
-    assert "was rebuilt since the run" in refusal(recorded, "report", "--by", "line")
+    assert report(recorded, "--by", "line")["spin_ms"]["file"].endswith("load.h")
 
 
 def test_stripped_functions_are_not_charged_to_an_exported_neighbour(lab):
