@@ -10,6 +10,7 @@ _Static_assert(offsetof(struct pair_index, offset_mask) == PAIR_INDEX_MASK &&
 
 enum {
     FIRST_CHUNK = 4,
+    FIRST_COLD_CHUNK = 2,
     LARGEST_CHUNK = 8192,
     FIRST_BUCKETS = 32,
     FIRST_COLD_BUCKETS = 4,
@@ -98,7 +99,8 @@ static struct pair_chunk *chunk_with_room(struct pair_table *table, struct arena
     struct pair_chunk *newest = table->newest;
     if (newest && newest->used < newest->capacity)
         return newest;
-    size_t capacity = newest ? 2 * newest->capacity : FIRST_CHUNK;
+    size_t first_capacity = table->is_cold ? FIRST_COLD_CHUNK : FIRST_CHUNK;
+    size_t capacity = newest ? 2 * newest->capacity : first_capacity;
     if (capacity > LARGEST_CHUNK)
         capacity = LARGEST_CHUNK;
     struct pair_chunk *chunk = arena_take(arena, sizeof *chunk + capacity * sizeof *chunk->entries);

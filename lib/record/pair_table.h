@@ -42,7 +42,7 @@ struct pair_table {
     struct pair_chunk *newest;
     size_t size;
     bool is_hidden, has_had_spares;
-    bool is_cold; /* seldom probed, so its index is kept small */
+    bool is_cold; /* seldom probed, so it is kept small */
 };
 
 /* Where every lookup misses. */
