@@ -27,7 +27,7 @@ _gmon2() {
         choices="$("$program" --help | sed -n 's/^  \([a-z]*\)  .*/\1/p') --help --version"
         ((COMP_CWORD == 1)) || choices+=' settings'
     elif [[ $command == report && ($previous == --by || $previous == -b) ]]; then
-        choices='function line file module thread region process'
+        choices='function line file module thread region process wait'
     elif [[ $command == report && ($previous == --sort || $previous == -s) ]]; then
         choices='self total calls per-call'
     elif [[ $previous == --color ]]; then

@@ -3,6 +3,7 @@
 #include "commands/commands.h"
 #include "commands/ranks.h"
 #include "model/labels.h"
+#include "model/waits.h"
 #include "readers/readers.h"
 #include "support/messages.h"
 
@@ -67,6 +68,49 @@ char **files_or_default(char **files, const struct input_options *options)
     return use_gmon ? gmon : files_of_job(DEFAULT_FULL_PROFILE);
 }
 
+static wait_reasons parse_reasons(const char *option, char *const *lists)
+{
+    wait_reasons reasons = 0;
+    GError *error = NULL;
+    for (; lists && *lists; lists++) {
+        if (!parse_wait_reasons(*lists, &reasons, &error))
+            fatal_usage("%s %s", option, error->message);
+    }
+    return reasons;
+}
+
+static wait_reasons reasons_left_out(const struct input_options *options)
+{
+    wait_reasons kept = parse_reasons("--only-wait", options->only_waits);
+    return (kept ? ALL_WAIT_REASONS & ~kept : 0) |
+           parse_reasons("--without-wait", options->without_waits);
+}
+
+static bool wants_wall(const struct input_options *options)
+{
+    return options->wall || options->only_waits || options->without_waits;
+}
+
+static void require_waits(const struct profile *profile, char *const *files)
+{
+    if (!profile->has_waits)
+        fatal("%s has no waiting time; record it with 'gmon2 record --wall'", files[0]);
+    if (profile->lacks_waits)
+        note("warning: some of the files were recorded without --wall, and add only CPU time");
+}
+
+bool narrow_profile(struct profile *profile, const struct input_options *options,
+                    uint64_t *unselected, GError **error)
+{
+    if (wants_wall(options))
+        *unselected += profile_measure_wall(profile, reasons_left_out(options));
+    uint64_t whole = profile->samples.total;
+    if (!profile_select(profile, options->thread, options->region, error))
+        return false;
+    *unselected += whole - profile->samples.total;
+    return true;
+}
+
 struct input load_input(char **files, const struct input_options *options)
 {
     files = files_or_default(files, options);
@@ -77,10 +121,12 @@ struct input load_input(char **files, const struct input_options *options)
     if (options->thread || options->region)
         require_full_profile(profile, "threads or regions");
 
-    uint64_t whole = profile->samples.total;
+    if (wants_wall(options))
+        require_waits(profile, files);
+
+    uint64_t unselected = 0;
     GError *error = NULL;
-    if (!profile_select(profile, options->thread, options->region, &error))
+    if (!narrow_profile(profile, options, &unselected, &error))
         fatal("%s", error->message);
-    return (struct input){symbolizer_new(profile, options->programs),
-                          whole - profile->samples.total};
+    return (struct input){symbolizer_new(profile, options->programs), unselected};
 }

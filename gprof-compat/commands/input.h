@@ -7,11 +7,13 @@
 struct input_options {
     char **programs;
     char *thread, *region;
+    gboolean wall;                      /* running plus waiting is the measure */
+    char **only_waits, **without_waits; /* lists of reasons; either implies wall */
 };
 
 struct input {
     struct symbolizer *symbolizer;
-    uint64_t unselected; /* the time outside the thread and region */
+    uint64_t unselected; /* the time outside the thread, region and reasons */
 };
 
 #define INPUT_DETAILS                                                                              \
@@ -25,6 +27,10 @@ char **files_or_default(char **files, const struct input_options *options);
 
 /* With no files, it takes the default one. */
 struct input load_input(char **files, const struct input_options *options);
+
+/* Applies the options' measure and selection. Adds the time that is left out to *unselected. */
+bool narrow_profile(struct profile *profile, const struct input_options *options,
+                    uint64_t *unselected, GError **error);
 
 void require_full_profile(const struct profile *profile, const char *for_what);
 

@@ -29,6 +29,11 @@ static GArray *all_options(const struct usage *usage, gboolean *wants_help)
                     "The binary of gmon files; one that has moved, or its directory"),
         OPTION_TEXT("thread", 't', &input->thread, "THREAD", "Only this thread: an ID or a name"),
         OPTION_TEXT("region", 'r', &input->region, "REGION", "Only what ran within this region"),
+        OPTION_FLAG("wall", 'w', &input->wall, "Measure running plus waiting; see 'record --wall'"),
+        OPTION_LIST("only-wait", 0, &input->only_waits, "WHY",
+                    "As --wall, for these reasons alone, such as lock,file"),
+        OPTION_LIST("without-wait", 0, &input->without_waits, "WHY",
+                    "As --wall, less these reasons, such as sleep,network"),
     };
     return g_array_append_vals(all, shared, G_N_ELEMENTS(shared));
 }

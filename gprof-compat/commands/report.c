@@ -19,7 +19,7 @@ static char **parse(char **words, struct request *request)
 {
     const struct option_row options[] = {
         OPTION_TEXT("by", 'b', &request->by, "WHAT",
-                    "function (default), line, file, module, thread, region or process"),
+                    "function (default), line, file, module, thread, region, process or wait"),
         OPTION_TEXT("callers", 0, &request->callers, "F", "Split function F among its callers"),
         OPTION_TEXT("callees", 0, &request->callees, "F", "Show what function F calls"),
         OPTION_FLAG("tree", 0, &request->top_down, "Show the call tree, from main down"),
@@ -52,7 +52,7 @@ static void require_what_is_asked(struct symbolizer *symbolizer, enum grouping b
 {
     if (by == BY_THREAD || by == BY_REGION)
         require_full_profile(symbolizer->profile, "threads or regions");
-    else if (by != BY_MODULE && by != BY_PROCESS)
+    else if (by != BY_MODULE && by != BY_PROCESS && by != BY_WAIT)
         modules_require(symbolizer->modules, by == BY_LINE || by == BY_FILE || with_inlined
                                                  ? DETAIL_ADDRESSES
                                                  : DETAIL_FUNCTIONS);
@@ -63,8 +63,9 @@ static void require_separate_processes(const struct profile *profile)
 {
     CATALOG_EACH(const struct process, process, &profile->processes) {
         if (process->summed_time || process->summed_calls)
-            fatal("--by process takes no --thread or --region for more than 32 processes, whose "
-                  "stacks are summed; give the files of fewer");
+            fatal(
+                "--by process takes no thread, region or reason for more than 32 processes, whose "
+                "stacks are summed; give the files of fewer");
     }
 }
 
@@ -156,8 +157,9 @@ static struct view load(struct report *report, struct request *request, char **f
 {
     struct input input = load_input(files, &request->input);
     const struct profile *profile = input.symbolizer->profile;
-    if (report->by == BY_PROCESS && (request->input.thread || request->input.region ||
-                                     request->view.focus || request->view.ignore))
+    if (report->by == BY_PROCESS &&
+        (request->input.thread || request->input.region || request->input.only_waits ||
+         request->input.without_waits || request->view.focus || request->view.ignore))
         require_separate_processes(profile);
     require_what_is_asked(input.symbolizer, report->by, request->view.with_inlined);
     if (report->shows_per_call && !profile->calls.total)
@@ -191,6 +193,7 @@ int command_report(char **words)
     };
     refuse_contradictions(&request, &report);
 
+    request.input.wall |= by == BY_WAIT;
     files = files_or_default(files, &request.input);
     struct view view = load(&report, &request, files);
     report.spread_is_of_total =

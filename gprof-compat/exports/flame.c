@@ -120,6 +120,7 @@ GString *export_flame(struct symbolizer *symbolizer, const struct export_options
     json_object_object_add(root, "program",
                            json_text(modules_name(modules, modules_program(modules))));
     json_object_object_add(root, "event", json_text(symbolizer->profile->event));
+    json_add_timing(root, symbolizer->profile);
     json_object_object_add(root, "functions", functions_as_json(&page.functions));
     json_object_object_add(root, "labels", labels_as_json(symbolizer->profile));
     json_object_object_add(root, "nodes", pairs_as_json(&page.nodes, NO_AMOUNTS));

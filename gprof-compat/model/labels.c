@@ -123,6 +123,7 @@ static bool select_by(struct profile *profile, const struct criterion *criterion
     if (g_hash_table_size(kept) == 0)
         return fail_with_choices(profile, criterion, wanted, error);
     keep_labelled(&profile->samples, kept);
+    keep_labelled(&profile->waits, kept);
     keep_labelled(&profile->calls, kept);
     timings_keep(&profile->timings, kept);
     return true;

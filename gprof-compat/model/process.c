@@ -27,6 +27,11 @@ void process_add_summed(struct process *process, uint64_t time, uint64_t calls)
     process->summed_calls += MIN(calls, INT64_MAX - process->summed_calls);
 }
 
+void process_add_summed_waiting(struct process *process, uint64_t time)
+{
+    process->summed_waiting += MIN(time, INT64_MAX - process->summed_waiting);
+}
+
 int64_t parse_rank(const char *text)
 {
     guint64 rank = 0;
@@ -52,6 +57,8 @@ char *process_as_comment(const struct process *process)
         g_string_append_printf(comment, ", rank %" PRId64, process->key.rank);
     g_string_append_printf(comment, ", sampled %" PRIu64 ", calls %" PRIu64, process->summed_time,
                            process->summed_calls);
+    if (process->summed_waiting)
+        g_string_append_printf(comment, ", waited %" PRIu64, process->summed_waiting);
     if (process->key.command)
         g_string_append_printf(comment, ", command %s", process->key.command);
     return g_string_free(comment, FALSE);
@@ -60,7 +67,7 @@ char *process_as_comment(const struct process *process)
 bool process_from_comment(const char *comment, struct process *process)
 {
     static const char COMMAND[] = ", command ";
-    int64_t time = 0, calls = 0;
+    int64_t time = 0, calls = 0, waiting = 0;
     *process = (struct process){.key.rank = NO_RANK};
     if (!text_take_number(&comment, "#process: pid ", &process->key.pid))
         return false;
@@ -68,7 +75,9 @@ bool process_from_comment(const char *comment, struct process *process)
     if (!text_take_number(&comment, ", sampled ", &time) ||
         !text_take_number(&comment, ", calls ", &calls))
         return false;
+    text_take_number(&comment, ", waited ", &waiting);
     process_add_summed(process, time, calls);
+    process_add_summed_waiting(process, waiting);
     if (g_str_has_prefix(comment, COMMAND))
         process->key.command = intern(comment + strlen(COMMAND));
     return true;

@@ -17,7 +17,7 @@ struct process {
         const char *command; /* interned; NULL if it is not known */
     } key;
     /* Where stacks are summed over processes: its part of them, which no label gives any more. */
-    uint64_t summed_time, summed_calls;
+    uint64_t summed_time, summed_calls, summed_waiting;
 };
 
 struct process *process_in(struct catalog *processes, int64_t pid, int64_t rank,
@@ -35,6 +35,7 @@ static inline int64_t process_rank(const struct process *process)
 }
 
 void process_add_summed(struct process *process, uint64_t time, uint64_t calls);
+void process_add_summed_waiting(struct process *process, uint64_t time);
 
 /* NO_RANK unless all of the text is a rank. */
 int64_t parse_rank(const char *text);

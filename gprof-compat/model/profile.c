@@ -14,6 +14,7 @@ struct profile *profile_new(void)
     catalog_init(&profile->processes);
     profile->file_ranks = g_array_new(FALSE, FALSE, sizeof(struct rank_range));
     tally_init(&profile->samples);
+    tally_init(&profile->waits);
     tally_init(&profile->calls);
     tally_init(&profile->blocks);
     profile->summary = summary_new();
@@ -47,6 +48,7 @@ void profile_free(struct profile *profile)
     catalog_clear(&profile->processes);
     g_array_unref(profile->file_ranks);
     tally_clear(&profile->samples);
+    tally_clear(&profile->waits);
     tally_clear(&profile->calls);
     tally_clear(&profile->blocks);
     summary_free(profile->summary);
@@ -130,6 +132,7 @@ static void swap_contents(struct profile *a, struct profile *b)
     SWAP(a->labels, b->labels);
     SWAP(a->processes, b->processes);
     SWAP(a->samples, b->samples);
+    SWAP(a->waits, b->waits);
     SWAP(a->calls, b->calls);
     SWAP(a->blocks, b->blocks);
     SWAP(a->summary, b->summary);

@@ -48,6 +48,7 @@ static inline const char *location_stored_symbol(const struct location *location
 struct labels {
     int64_t thread_id;
     const struct process *process;
+    const char *wait; /* why the thread did not run; see waits.h */
     const char *thread_name, *region, *region_path;
 };
 
@@ -88,6 +89,12 @@ struct profile {
     struct summary *summary;
     size_t uncounted_marks; /* how often an is_uncounted has been set */
     struct catalog timings; /* see timings.h */
+
+    /* With samples, they total at most INT64_MAX. Only these have `wait` among their labels. */
+    struct tally waits;
+    bool has_waits;     /* they were recorded, though there may be none */
+    bool lacks_waits;   /* some file was recorded without them */
+    bool measures_wall; /* they have been moved into the samples */
 
     /* A gmon profile has one mapping and link-time addresses, and its samples have one frame. */
     struct gmon_layout layout;

@@ -40,6 +40,8 @@ static void read_labels(struct pprof_reader *reader, const Pprof__Sample *sample
             labels.thread_id = label->number;
         else if (g_str_equal(key, "thread_name"))
             labels.thread_name = pprof_kept_text(reader, label->value_text);
+        else if (g_str_equal(key, "wait") && reader->columns[WALL].is_present)
+            labels.wait = pprof_kept_text(reader, label->value_text);
         else if (g_str_equal(key, "region"))
             labels.region = pprof_kept_text(reader, label->value_text);
         else if (g_str_equal(key, "region_path"))

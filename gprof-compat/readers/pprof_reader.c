@@ -29,8 +29,10 @@ static void read_comment(struct pprof_reader *reader, const char *comment)
     }
     struct process *process =
         process_in(&profile->processes, read.key.pid, read.key.rank, read.key.command);
-    if (process_is_identified(process))
+    if (process_is_identified(process)) {
         process_add_summed(process, read.summed_time, read.summed_calls);
+        process_add_summed_waiting(process, read.summed_waiting);
+    }
     if (read.key.rank != NO_RANK)
         reader->ranked_in_comments += read.summed_time;
 }

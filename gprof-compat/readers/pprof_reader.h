@@ -6,7 +6,7 @@
 #include "readers/readers.h"
 
 /* What the command knows how to use among a sample's values. */
-enum quantity { SAMPLED, CALLS, QUANTITY_COUNT };
+enum quantity { SAMPLED, CALLS, WALL, QUANTITY_COUNT };
 
 /* Where the file has a quantity. */
 struct value_column {

@@ -41,14 +41,20 @@ static bool read_sample(struct pprof_reader *reader, const Pprof__Sample *sample
     for (size_t i = 0; i < sample->n_location_ids; i++)
         frames[i] = pprof_referred_to(reader, &reader->locations, sample->location_ids[i])->item;
     pprof_read_labels(reader, sample);
-    if (reader->summed_process)
+    /* Wall time is CPU time, but for samples that name a wait. */
+    int64_t waited = reader->labels_of_run->wait ? values[WALL] : 0;
+    if (reader->summed_process) {
         process_add_summed(reader->summed_process, values[SAMPLED], values[CALLS]);
+        process_add_summed_waiting(reader->summed_process, waited);
+    }
     if (reader->has_rank_alone)
         reader->ranked_in_labels += values[SAMPLED];
     const struct labels *labels = reader->labels_of_run;
     struct profile *profile = reader->profile;
     return reader->damage ||
            (tally_add(&profile->samples, labels, frames, sample->n_location_ids, values[SAMPLED]) &&
+            tally_add(&profile->waits, labels, frames, sample->n_location_ids, waited) &&
+            profile->waits.total <= INT64_MAX - profile->samples.total &&
             tally_add(&profile->calls, labels, frames, 2, values[CALLS])) ||
            fail_on_overflow(error);
 }

@@ -1,12 +1,13 @@
 #include "reports/breakdown.h"
 
 #include "model/labels.h"
+#include "model/waits.h"
 #include "support/intern.h"
 #include "support/order.h"
 #include "symbols/uncounted.h"
 
-const char *const GROUPING_NAMES[] = {"function", "line",   "file",    "module",
-                                      "thread",   "region", "process", NULL};
+const char *const GROUPING_NAMES[] = {"function", "line",    "file", "module", "thread",
+                                      "region",   "process", "wait", NULL};
 const char *const SORTING_NAMES[] = {"self", "total", "calls", "per-call", NULL};
 
 struct breakdown {
@@ -128,6 +129,8 @@ static bool find_label_rows(struct breakdown *breakdown, const struct labels *la
         find_region_rows(breakdown, labels->region_path);
     else if (breakdown->options.by == BY_PROCESS)
         g_ptr_array_add(breakdown->found, process_row(breakdown->rows, labels->process));
+    else if (breakdown->options.by == BY_WAIT)
+        found(breakdown, NULL, labels_wait(labels), 0);
     return breakdown->found->len > 0;
 }
 

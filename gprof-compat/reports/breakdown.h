@@ -6,7 +6,16 @@
 #include "symbols/captions.h"
 #include "symbols/symbolizer.h"
 
-enum grouping { BY_FUNCTION, BY_LINE, BY_FILE, BY_MODULE, BY_THREAD, BY_REGION, BY_PROCESS };
+enum grouping {
+    BY_FUNCTION,
+    BY_LINE,
+    BY_FILE,
+    BY_MODULE,
+    BY_THREAD,
+    BY_REGION,
+    BY_PROCESS,
+    BY_WAIT
+};
 enum sorting { SORT_SELF, SORT_TOTAL, SORT_CALLS, SORT_PER_CALL, SORTING_COUNT };
 
 /* Each list ends with NULL. */

@@ -19,7 +19,7 @@ static bool has_self(const struct report *report)
 static bool has_total(const struct report *report)
 {
     return profile_of(report)->kind == PROFILE_FULL && report->by != BY_THREAD &&
-           report->by != BY_PROCESS;
+           report->by != BY_PROCESS && report->by != BY_WAIT;
 }
 
 static bool has_spread(const struct report *report)
@@ -34,7 +34,7 @@ static bool has_calls_made(const struct report *report)
 
 static bool has_calls(const struct report *report)
 {
-    return profile_of(report)->calls.total && report->by != BY_LINE;
+    return profile_of(report)->calls.total && report->by != BY_LINE && report->by != BY_WAIT;
 }
 
 static bool has_self_per_call(const struct report *report)

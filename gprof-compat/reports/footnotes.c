@@ -3,16 +3,20 @@
 #include <inttypes.h>
 
 #include "model/summary.h"
+#include "reports/waiting.h"
 #include "support/text.h"
 
 void append_totals(const struct profile *profile, GString *out)
 {
     g_autofree char *amount = format_amount(profile, (double)profile->samples.total);
-    g_autofree char *unit = text_printable(profile->event ? profile->event : "s of CPU time");
+    const char *time = profile->measures_wall ? "s of running and waiting" : "s of CPU time";
+    g_autofree char *unit = text_printable(profile->event ? profile->event : time);
     g_string_append_printf(out, "%s %s sampled", amount, unit);
+    append_elapsed(profile, out);
     if (profile->calls.total)
         g_string_append_printf(out, ", %" PRIu64 " calls counted", profile->calls.total);
     g_string_append_c(out, '\n');
+    append_waiting_hint(profile, out);
 }
 
 void add_rest(struct table *table, const struct profile *profile, uint64_t amount,

@@ -1,5 +1,7 @@
 #include "reports/json.h"
 
+#include "model/waits.h"
+
 json_object *json_text(const char *text)
 {
     if (!text)
@@ -38,6 +40,16 @@ void json_add_calls(json_object *object, const char *key, uint64_t calls, bool a
 json_object *json_unit(const struct profile *profile)
 {
     return json_text(profile->event ? profile->event : "seconds");
+}
+
+void json_add_timing(json_object *root, const struct profile *profile)
+{
+    /* Seconds, even if the profile measures events. */
+    json_object *elapsed = profile->duration_ns > 0 ? json_seconds(profile->duration_ns) : NULL;
+    json_object_object_add(root, "elapsed", elapsed);
+    json_object_object_add(root, "wall", json_object_new_boolean(profile->measures_wall));
+    json_object_object_add(root, "mostly_waited",
+                           json_object_new_boolean(profile_mostly_waited(profile)));
 }
 
 GString *json_finish(json_object *root, int flags)

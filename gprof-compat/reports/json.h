@@ -21,6 +21,9 @@ void json_add_calls(json_object *object, const char *key, uint64_t calls, bool a
 
 enum { JSON_LABEL_WIDTH = 60 };
 
+/* Adds "elapsed", "wall" and "mostly_waited". */
+void json_add_timing(json_object *root, const struct profile *profile);
+
 /* Frees root. */
 GString *json_finish(json_object *root, int flags);
 

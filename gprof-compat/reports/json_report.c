@@ -101,6 +101,7 @@ GString *report_as_json(const struct report *report)
     json_object_object_add(root, "by", json_text(report->row_heading));
     json_object_object_add(root, "unit", json_unit(profile));
     json_object_object_add(root, "sampled", json_amount(profile, profile->samples.total));
+    json_add_timing(root, profile);
     json_object_object_add(root, "unselected",
                            json_amount(profile, report->unselected + report->unfocused));
     json_object_object_add(root, "calls", json_object_new_uint64(profile->calls.total));

@@ -99,7 +99,9 @@ static void append_left_out(const struct report *report, GString *out)
     if (report->unfocused)
         add_rest(table, profile, report->unfocused, "in stacks left out by --focus or --ignore");
     if (report->unselected)
-        add_rest(table, profile, report->unselected, "outside the chosen thread or region");
+        add_rest(table, profile, report->unselected,
+                 profile->measures_wall ? "outside the chosen thread, region or reasons"
+                                        : "outside the chosen thread or region");
     table_print(table, g_string_append(out, "\nNot shown:\n"));
 }
 

@@ -11,7 +11,7 @@
 #include "support/messages.h"
 #include "support/text.h"
 
-enum { GZIP_FRAMING = 16, DEFLATE_MEMORY_LEVEL = 8, MAX_LABELS = 7 };
+enum { GZIP_FRAMING = 16, DEFLATE_MEMORY_LEVEL = 8, MAX_LABELS = 8 };
 
 struct writer {
     const struct profile *profile;
@@ -52,6 +52,11 @@ static void put_header(struct writer *writer)
     calls.unit_text = text(writer, "count");
     PUT_ITEM(writer, sample_types, &sampled);
     PUT_ITEM(writer, sample_types, &calls);
+    if (profile->has_waits) {
+        Pprof__ValueType wall = sampled;
+        wall.type_text = text(writer, "wall");
+        PUT_ITEM(writer, sample_types, &wall);
+    }
 
     Pprof__Profile header = PPROF__PROFILE__INIT;
     header.default_sample_type_text = sampled.type_text;
@@ -61,7 +66,7 @@ static void put_header(struct writer *writer)
     header.duration_ns = profile->duration_ns;
     g_autoptr(GPtrArray) lines = summary_lines(profile->summary);
     CATALOG_EACH(const struct process, process, &profile->processes) {
-        if (process->summed_time || process->summed_calls)
+        if (process->summed_time || process->summed_calls || process->summed_waiting)
             g_ptr_array_add(lines, process_as_comment(process));
     }
     uncounted_add_comments(profile, lines);
@@ -198,7 +203,7 @@ static void add_process_labels(struct writer *writer, struct label_list *list,
 }
 
 static void put_sample(struct writer *writer, const struct stack *stack, int64_t sampled,
-                       int64_t calls)
+                       int64_t calls, int64_t waited)
 {
     struct label_list labels = {.count = 0};
     if (stack->labels->process)
@@ -207,16 +212,17 @@ static void put_sample(struct writer *writer, const struct stack *stack, int64_t
     add_label(writer, &labels, "thread_name", stack->labels->thread_name, 0);
     add_label(writer, &labels, "region", stack->labels->region, 0);
     add_label(writer, &labels, "region_path", stack->labels->region_path, 0);
+    add_label(writer, &labels, "wait", stack->labels->wait, 0);
     uint64_t ids[MAX_STACK_DEPTH];
     for (size_t i = 0; i < stack->depth; i++)
         ids[i] = id_of(stack->frames[i]);
-    int64_t values[] = {sampled, calls};
+    int64_t values[] = {sampled, calls, sampled + waited};
 
     Pprof__Sample item = PPROF__SAMPLE__INIT;
     item.location_ids = ids;
     item.n_location_ids = stack->depth;
     item.values = values;
-    item.n_values = G_N_ELEMENTS(values);
+    item.n_values = G_N_ELEMENTS(values) - !writer->profile->has_waits;
     item.labels = labels.items;
     item.n_labels = labels.count;
     ProtobufCBinaryData bytes = as_bytes(&item.base);
@@ -252,10 +258,13 @@ GString *write_pprof(const struct profile *profile)
         put_location(&writer, location);
     }
     TALLY_EACH(stack, &profile->samples) {
-        put_sample(&writer, stack, tally_amount(&profile->samples, stack), 0);
+        put_sample(&writer, stack, tally_amount(&profile->samples, stack), 0, 0);
+    }
+    TALLY_EACH(wait, &profile->waits) {
+        put_sample(&writer, wait, 0, 0, tally_amount(&profile->waits, wait));
     }
     TALLY_EACH(call, &profile->calls) {
-        put_sample(&writer, call, 0, tally_amount(&profile->calls, call));
+        put_sample(&writer, call, 0, tally_amount(&profile->calls, call), 0);
     }
     CATALOG_EACH(char, string, &writer.strings) {
         g_autofree char *valid = text_escape_bytes(string);

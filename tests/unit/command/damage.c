@@ -38,8 +38,8 @@ static GString *pprof_seed(void)
     };
     struct process *process = process_in(&profile->processes, 7, 3, "./prog input");
     process_add_summed(process, 1000000, 2);
-    const struct labels *labels =
-        profile_labels(profile, (struct labels){8, process, "worker", "inner", "a\\/b/inner"});
+    const struct labels *labels = profile_labels(
+        profile, (struct labels){8, process, NULL, "worker", "inner", "a\\/b/inner"});
     tally_add(&profile->samples, labels, frames, G_N_ELEMENTS(frames), 5000000);
     tally_add(&profile->calls, labels, frames, 2, 12);
     GString *file = gunzip(write_pprof(profile));
