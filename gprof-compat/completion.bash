@@ -30,6 +30,8 @@ _gmon2() {
         choices='function line file module thread region process wait'
     elif [[ $command == report && ($previous == --sort || $previous == -s) ]]; then
         choices='self total calls per-call'
+    elif [[ $command == diff && ($previous == --sort || $previous == -s) ]]; then
+        choices='cause self total calls per-call'
     elif [[ $previous == --color ]]; then
         choices='auto always never'
     elif [[ $command == export && ($previous == --format || $previous == -f) ]]; then

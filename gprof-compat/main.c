@@ -12,6 +12,7 @@ static const struct command {
 } COMMANDS[] = {
     {"record", "Run a program and write its full profile", command_record},
     {"report", "Show self time, inclusive time and exact calls", command_report},
+    {"annotate", "Show source lines with their time and calls", command_annotate},
     {"gprof", "Run gprof with every function under its own name", command_gprof},
     {"merge", "Sum gmon files, or full profiles", command_merge},
     {"diff", "Compare two profiles by function", command_diff},
@@ -23,8 +24,8 @@ static void print_help(FILE *stream)
 {
     fputs("Usage:\n  gmon2 COMMAND [ARG...]\n\nCommands:\n", stream);
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        fprintf(stream, "  %-8s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
-    fputs("\nTo begin:\n  gmon2 record -- ./prog ARGS\n  gmon2 report\n\n"
+        fprintf(stream, "  %-9s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fputs("\nTo begin:\n  gmon2 record -- ./prog ARGS\n  gmon2 report\n  gmon2 annotate\n\n"
           "'gmon2 COMMAND --help' describes a command, and 'gmon2 --version' the release.\n"
           "'gmon2 help settings' lists the runtime's environment variables.\n",
           stream);

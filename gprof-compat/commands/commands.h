@@ -7,6 +7,7 @@
 
 int command_record(char **words);
 int command_report(char **words);
+int command_annotate(char **words);
 int command_gprof(char **words);
 int command_merge(char **words);
 int command_diff(char **words);

@@ -87,10 +87,7 @@ static bool has_place(const struct query *query, const struct function *function
 {
     if (!strchr(query->text, '.'))
         return false;
-    enum lambda_role role = lambda_role(function);
-    struct frame place = role == LAMBDA_BODY || role == LAMBDA_INVOKER
-                             ? lambda_place(function)
-                             : function_beginning(function);
+    struct frame place = function_origin(function);
     if (!place.file)
         return false;
     g_autofree char *with_line = g_strdup_printf("%s:%u", place.file, place.line);

@@ -74,8 +74,9 @@ struct captions *captions_new(const GPtrArray *functions)
         if (is_lambda)
             note_body(captions, function, role);
         /* Lambdas go by their place, which two can share. */
-        g_autofree char *name =
-            is_lambda ? g_strdup("") : with_unit(function_bare_name(function), function);
+        g_autofree char *name = is_lambda || is_nameless_call_operator(function)
+                                    ? g_strdup("")
+                                    : with_unit(function_bare_name(function), function);
         add_to_group(groups, g_strdup(name), caption);
         caption->namesakes = g_hash_table_lookup(groups, name);
     }
@@ -94,6 +95,10 @@ static void describe_lambda(const struct captions *captions, struct caption *cap
 {
     const struct function *function = caption->function;
     enum lambda_role role = lambda_role(function);
+    if (is_nameless_call_operator(function)) {
+        caption->stem = g_strdup("operator()");
+        caption->lambda_place = place_as_text(function_declaration(function));
+    }
     if (role == NO_LAMBDA)
         return;
     g_autofree char *key = body_key(function);
@@ -131,13 +136,13 @@ static char *module_hint(const struct caption *caption)
 
 static char *file_hint(const struct caption *caption)
 {
-    const char *file = function_beginning(caption->function).file;
+    const char *file = function_declaration(caption->function).file;
     return file ? g_path_get_basename(file) : g_strdup("");
 }
 
 static char *folder_hint(const struct caption *caption)
 {
-    const char *file = function_beginning(caption->function).file;
+    const char *file = function_declaration(caption->function).file;
     g_autofree char *folder = file ? g_path_get_dirname(file) : NULL;
     g_autofree char *name = folder ? g_path_get_basename(folder) : NULL;
     return name ? g_strconcat(name, "/", NULL) : g_strdup("");

@@ -119,6 +119,15 @@ const struct function *binary_function_at(struct binary *binary, uint64_t addres
     return low ? function_of(binary, table, &table->starts.items[low - 1]) : NULL;
 }
 
+uint64_t function_next_probe(const struct function *function, uint64_t address)
+{
+    enum { STEP_GROWTH = 32 };
+    uint64_t next = address + 1 + (address - function->start) / STEP_GROWTH;
+    const struct function *there =
+        function->binary ? binary_function_at(function->binary, next) : NULL;
+    return there && there->start == function->start ? next : 0;
+}
+
 const struct function *binary_function_named(struct binary *binary, const char *symbol)
 {
     struct function_table *table = table_of(binary, OWN_CODE);

@@ -26,6 +26,10 @@ GArray *binary_functions(struct binary *binary);
 /* NULL if the address is not in code. */
 const struct function *binary_function_at(struct binary *binary, uint64_t address);
 
+/* For a look over a function's code, from its start: the next address to look at, or 0 at the end.
+ * The steps grow, so that even a large function takes only some hundreds. */
+uint64_t function_next_probe(const struct function *function, uint64_t address);
+
 /* NULL unless just one function has this symbol. */
 const struct function *binary_function_named(struct binary *binary, const char *symbol);
 

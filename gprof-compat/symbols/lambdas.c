@@ -120,36 +120,48 @@ char *lambda_scope(const struct function *function)
     return plain->len ? g_strdup(plain->str) : NULL;
 }
 
-/* Debug information may give an inlined lambda no more of a name than "operator()". */
+bool is_nameless_call_operator(const struct function *function)
+{
+    return g_str_has_prefix(function->symbol, "operator()");
+}
+
 static bool is_inlined_lambda(const struct frame *frame)
 {
-    const char *symbol = frame->function->symbol;
     return frame->file && !is_system_path(frame->file) &&
-           (strstr(symbol, "operator()") || *symbol == '[' ||
+           (is_nameless_call_operator(frame->function) ||
             lambda_role(frame->function) == LAMBDA_BODY);
 }
 
-static struct frame inlined_lambda_at(const struct function *holder, uint64_t address)
+static struct frame outermost_lambda(const GArray *frames)
 {
-    g_autoptr(GArray) frames = frames_at(holder, address);
     for (guint i = frames->len - 1; i-- > 0;) {
         const struct frame *frame = &g_array_index(frames, struct frame, i);
-        if (is_inlined_lambda(frame))
-            return *frame;
+        if (!is_inlined_lambda(frame))
+            continue;
+        struct frame declared = function_declaration(frame->function);
+        return declared.file ? declared : *frame;
     }
     return (struct frame){0};
 }
 
 struct frame lambda_place(const struct function *function)
 {
-    /* Steps grow with the distance, so a large function takes some hundreds. */
-    enum { STEP_GROWTH = 32 };
-    if (lambda_role(function) == LAMBDA_BODY)
-        return function_beginning(function);
-    struct frame place = {0};
-    for (uint64_t at = function->start;
-         !place.file && function->binary && binary_function_at(function->binary, at) == function;
-         at += 1 + (at - function->start) / STEP_GROWTH)
-        place = inlined_lambda_at(function, at);
+    enum lambda_role role = lambda_role(function);
+    struct frame declared = function_declaration(function), place = {0};
+    /* A profile stores an invoker's origin as its declaration. */
+    if (role == LAMBDA_BODY ||
+        (role == LAMBDA_INVOKER && declared.file && !is_system_path(declared.file)))
+        return declared;
+    for (uint64_t at = function->start; at && !place.file; at = function_next_probe(function, at)) {
+        g_autoptr(GArray) frames = frames_at(function, at);
+        place = outermost_lambda(frames);
+    }
     return place;
+}
+
+struct frame function_origin(const struct function *function)
+{
+    struct frame place =
+        lambda_role(function) == LAMBDA_INVOKER ? lambda_place(function) : (struct frame){0};
+    return place.file ? place : function_declaration(function);
 }

@@ -13,6 +13,10 @@ enum lambda_role {
 
 enum lambda_role lambda_role(const struct function *function);
 
+/* Whether it is an inlined lambda, or a local class's operator(), that the debug information gives
+ * no other name. */
+bool is_nameless_call_operator(const struct function *function);
+
 /* The lambda's type, such as "main::{lambda(int)#2}"; NULL if there is none. The caller frees
  * it. */
 char *lambda_type(const struct function *function);
@@ -22,5 +26,8 @@ char *lambda_scope(const struct function *function);
 
 /* Where the lambda is written, if its code is in this function. Else the file is NULL. */
 struct frame lambda_place(const struct function *function);
+
+/* Where the user wrote it: its declaration or, for an invoker, the lambda that it holds. */
+struct frame function_origin(const struct function *function);
 
 #endif

@@ -16,16 +16,45 @@ static struct source_line known_or_none(const char *file, unsigned line)
     return file && line ? (struct source_line){file, line} : (struct source_line){0};
 }
 
+static struct source_line line_of_row(Dwarf_Die *unit, Dwarf_Line *row)
+{
+    int line = 0;
+    if (!row || dwarf_lineno(row, &line) != 0)
+        return (struct source_line){0};
+    return known_or_none(unit_source_path(unit, dwarf_linesrc(row, NULL, NULL)), line);
+}
+
 struct source_line line_at(struct binary *binary, uint64_t address, unsigned *discriminator)
 {
     Dwarf_Die *unit = unit_at(binary, address);
     Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
-    int line = 0;
-    if (!row || dwarf_lineno(row, &line) != 0)
-        return (struct source_line){0};
-    if (discriminator)
+    if (row && discriminator)
         dwarf_linediscriminator(row, discriminator);
-    return known_or_none(unit_source_path(unit, dwarf_linesrc(row, NULL, NULL)), line);
+    return line_of_row(unit, row);
+}
+
+/* An address can have several rows, its views, of which line_at gives the last. */
+static struct source_line line_in_view(struct binary *binary, uint64_t address, size_t view)
+{
+    Dwarf_Die *unit = unit_at(binary, address);
+    Dwarf_Lines *rows;
+    size_t low = 0, high;
+    if (!unit || dwarf_getsrclines(unit, &rows, &high) != 0)
+        return (struct source_line){0};
+    Dwarf_Addr at = 0;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        bool ends_code = false;
+        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &at);
+        dwarf_lineendsequence(dwarf_onesrcline(rows, middle), &ends_code);
+        if (at < address || (at == address && ends_code))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Dwarf_Line *row = dwarf_onesrcline(rows, low + view);
+    return dwarf_lineaddr(row, &at) == 0 && at == address ? line_of_row(unit, row)
+                                                          : line_at(binary, address, NULL);
 }
 
 /* dwarf_decl_file takes DWARF 5's file 0 for none. */
@@ -128,6 +157,20 @@ const struct function *inlined_function(const struct function *holder, const cha
                                            .declaration = declaration});
 }
 
+/* gcc declares no line for a lambda, but notes the row at which an inlined call begins. */
+static struct source_line declaration_of_inlined(struct binary *binary, Dwarf_Die *call)
+{
+    struct source_line declared = declaration_of(call);
+    Dwarf_Attribute attribute;
+    Dwarf_Addr entry;
+    Dwarf_Word view = 0;
+    if (declared.file || !g_str_has_prefix(symbol_of(call), "operator()") ||
+        dwarf_entrypc(call, &entry) != 0)
+        return declared;
+    bool has_view = dwarf_formudata(dwarf_attr(call, DW_AT_GNU_entry_view, &attribute), &view) == 0;
+    return has_view ? line_in_view(binary, entry, view) : line_at(binary, entry, NULL);
+}
+
 static const struct function *callee_of(const struct function *holder, Dwarf_Die *call)
 {
     static GHashTable *by_call;
@@ -135,7 +178,8 @@ static const struct function *callee_of(const struct function *holder, Dwarf_Die
         by_call = g_hash_table_new(NULL, NULL);
     const struct function *callee = g_hash_table_lookup(by_call, call->addr);
     if (!callee) {
-        callee = inlined_function(holder, symbol_of(call), declaration_of(call));
+        callee =
+            inlined_function(holder, symbol_of(call), declaration_of_inlined(holder->binary, call));
         g_hash_table_insert(by_call, call->addr, (void *)callee);
     }
     return callee;
@@ -173,8 +217,9 @@ struct frame function_declaration(const struct function *function)
         if (function_entry_at(function->binary, function->start, &entry))
             declared = declaration_of(&entry);
         /* Assembly, and what a compiler has made up, have lines alone. */
-        function_declare(
-            function, declared.file ? declared : line_at(function->binary, function->start, NULL));
+        function_declare(function, declared.file
+                                       ? declared
+                                       : line_in_view(function->binary, function->start, 0));
     }
     return (struct frame){function, function->declaration.file, function->declaration.line};
 }

@@ -3,6 +3,7 @@
 #include "symbols/stored.h"
 
 #include "support/intern.h"
+#include "symbols/lambdas.h"
 #include "symbols/names.h"
 
 enum field { SYMBOL, TWINS, UNIT, LANGUAGE, FIELD_COUNT };
@@ -59,7 +60,7 @@ GArray *stored_frames_in(const struct function *holder, const struct stored_fram
 
 static struct stored_frame describe(const struct function *function)
 {
-    struct frame declared = function_declaration(function);
+    struct frame declared = function_origin(function);
     struct stored_frame frame = {intern(function->symbol),
                                  .declaration = {declared.file, declared.line}};
     if (!function->unit && !function->twins && !function->is_ada)

@@ -4,7 +4,8 @@
 
 bool is_system_path(const char *path)
 {
-    static const char *const PREFIXES[] = {"/usr/include/", "/usr/lib", "/lib/", "/lib64/"};
+    static const char *const PREFIXES[] = {"/usr/include/", "/usr/lib", "/lib/", "/lib64/",
+                                           "/rustc/"};
     /* clang names its headers from /usr/bin/../lib. */
     g_autofree char *plain = g_canonicalize_filename(path, "/nowhere");
     for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++) {
@@ -24,6 +25,12 @@ bool is_support_function(const struct function *function)
                         G_REGEX_RAW, 0, NULL);
     const char *symbol = function->symbol;
     if (*symbol == '[' || g_str_has_suffix(symbol, "@plt") || g_str_has_prefix(symbol, ".plt"))
+        return true;
+    /* Inlined code may have a plain name for a symbol. */
+    const char *file = function->binary || g_str_has_prefix(symbol, "_Z")
+                           ? NULL
+                           : function_declaration(function).file;
+    if (file && is_system_path(file))
         return true;
     return *symbol == '_' && g_regex_match(standard, symbol, 0, NULL) &&
            lambda_role(function) != LAMBDA_INVOKER;

@@ -7,7 +7,7 @@ import pytest
 from support.command import gmon2
 from support.paths import PREFIX, ROOT
 
-COMMANDS = ["record", "report", "merge", "diff", "export", "flame"]
+COMMANDS = ["record", "report", "annotate", "merge", "diff", "export", "flame"]
 
 
 def complete(lab, *words):

@@ -1,0 +1,139 @@
+#include "commands/commands.h"
+
+#include "annotation/hottest.h"
+#include "annotation/printing.h"
+#include "commands/input.h"
+#include "commands/view.h"
+#include "coverage/coverage.h"
+#include "model/gmon_format.h"
+#include "reports/choice.h"
+#include "support/magic.h"
+#include "support/messages.h"
+#include "support/output.h"
+
+enum { HOTTEST_SHOWN = 3, MATCHES_SHOWN = 10 };
+
+struct request {
+    struct input_options input;
+    struct view_options view;
+    char *limit, *least_percent, **source_directories;
+};
+
+static char **parse(char **words, struct request *request)
+{
+    const struct option_row options[] = {
+        OPTION_SOURCE_DIR(&request->source_directories),
+        OPTION_TEXT("min-percent", 0, &request->least_percent, "PCT",
+                    "Fold lines under PCT% of their function (default: 1)"),
+        OPTION_TEXT("limit", 'n', &request->limit, "N", "Show N functions; 0 for all"),
+        OPTIONS_OF_VIEW(&request->view),
+        {0},
+    };
+    return parse_options(
+        words, &(struct usage){
+                   .operands = "[FUNCTION] [FILE...]",
+                   .summary = "Shows the source of a function, or of the three hottest, with each "
+                              "line's time\nand calls.",
+                   .details = INPUT_DETAILS "\n\nFUNCTION is a PATTERN.\n" PATTERN_DETAILS,
+                   .options = options,
+                   .input = &request->input,
+               });
+}
+
+/* A function may well have the name of a file, such as its program's. */
+static bool names_a_profile(const char *word)
+{
+    static const char GZIP_MAGIC[] = "\x1f\x8b";
+    if (g_file_test(word, G_FILE_TEST_EXISTS) &&
+        !g_file_test(word, G_FILE_TEST_IS_DIR | G_FILE_TEST_IS_REGULAR))
+        return true;
+    return g_str_equal(word, "-") || file_starts_with(word, GZIP_MAGIC) ||
+           file_starts_with(word, GMON_COOKIE) ||
+           g_regex_match_simple("\\.(pb|out)(\\.gz|\\.\\d+)?$", word, G_REGEX_RAW, 0);
+}
+
+static const struct catalog *count_runs(struct symbolizer *symbolizer)
+{
+    static struct catalog runs;
+    if (!symbolizer->profile->blocks.total)
+        return NULL;
+    catalog_init(&runs);
+    struct binary *binary =
+        modules_binary(symbolizer->modules, modules_program(symbolizer->modules));
+    g_autoptr(GArray) items = measure_coverage(symbolizer->profile, binary);
+    for (guint i = 0; i < items->len; i++) {
+        const struct covered *item = &g_array_index(items, struct covered, i);
+        struct line_runs wanted = {.key = {item->file, item->line}};
+        if (!item->function)
+            ((struct line_runs *)catalog_intern(&runs, &wanted, sizeof wanted.key, sizeof wanted))
+                ->runs = item->runs;
+    }
+    return &runs;
+}
+
+static GPtrArray *annotate_hottest(struct symbolizer *symbolizer, size_t count)
+{
+    g_autoptr(GPtrArray) hottest = hottest_functions(symbolizer, count);
+    if (!hottest->len)
+        fatal("the profile has neither time nor calls; record a longer run");
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < hottest->len; i++)
+        g_hash_table_insert(places, hottest->pdata[i], &hottest->pdata[i]);
+    const GPtrArray *annotations = annotate_functions(symbolizer, places, false);
+    /* Each takes its function's place, so that the hottest comes first. */
+    ARRAY_EACH(struct annotation, annotation, annotations) {
+        *(void **)g_hash_table_lookup(places, annotation->function) = annotation;
+    }
+    return g_steal_pointer(&hottest);
+}
+
+static GPtrArray *annotate_chosen(struct symbolizer *symbolizer, const char *pattern)
+{
+    g_autoptr(GPtrArray) functions = functions_of_profile(symbolizer, true);
+    g_autoptr(GHashTable) chosen = choose_functions(functions, pattern, BY_NAME_OR_PATTERN);
+    return annotate_functions(symbolizer, chosen, true);
+}
+
+/* Those that have code of their own are named as in a report. */
+static struct captions *captions_for(struct symbolizer *symbolizer, const GPtrArray *annotations)
+{
+    g_autoptr(GPtrArray) functions = functions_of_profile(symbolizer, false);
+    ARRAY_EACH(const struct annotation, annotation, annotations) {
+        g_ptr_array_add(functions, (void *)annotation->function);
+    }
+    return captions_new(functions);
+}
+
+int command_annotate(char **words)
+{
+    struct request request = {0};
+    char **files = parse(words, &request);
+    const char *pattern = *files && !names_a_profile(*files) ? *files++ : NULL;
+    size_t limit = request.limit ? parse_limit(request.limit, true)
+                   : pattern     ? MATCHES_SHOWN
+                                 : HOTTEST_SHOWN;
+    limit = limit ? limit : SIZE_MAX;
+    double least_percent =
+        request.least_percent ? parse_percent("--min-percent", request.least_percent) : 1;
+
+    struct symbolizer *symbolizer = load_input(files, &request.input).symbolizer;
+    modules_require(symbolizer->modules, DETAIL_ADDRESSES);
+    request.view.with_inlined = true;
+    apply_view(&request.view, &symbolizer, 1);
+    struct annotated_source annotated = {
+        .symbolizer = symbolizer,
+        .sources = sources_new(symbolizer->profile, request.source_directories),
+        .runs = count_runs(symbolizer),
+        .least_percent = least_percent,
+        .full_names = request.view.full_names,
+    };
+    GPtrArray *all =
+        pattern ? annotate_chosen(symbolizer, pattern) : annotate_hottest(symbolizer, limit);
+    annotated.captions = captions_for(symbolizer, all);
+    annotated.left_out = all->len - MIN(all->len, limit);
+    g_ptr_array_set_size(all, (int)MIN(all->len, limit));
+    annotated.annotations = all;
+    output_deliver("-",
+                   (request.view.json ? annotations_as_json : annotations_as_text)(&annotated));
+    return 0;
+}
