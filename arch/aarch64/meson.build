@@ -1,4 +1,5 @@
 arch_sources = files('hooks.S', 'prologue.c', '../generic/conventions.c')
+arch_walk_sources = files('follow.c')
 
 arch_flags = ['-mbranch-protection=standard', '-mno-outline-atomics']
 

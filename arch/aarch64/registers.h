@@ -18,7 +18,11 @@ static inline uintptr_t arch_signal_sp(const void *context)
     return ((const ucontext_t *)context)->uc_mcontext.sp;
 }
 
-#define ARCH_HAS_STACK_WALK 1
+#define ARCH_FP_REGISTER 29
+#define ARCH_FRAME_SIZE_REGISTER 12
+#define ARCH_FOLLOWED_REGISTERS                                                                    \
+    ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, ARCH_FP_REGISTER, ARCH_FRAME_SIZE_REGISTER
+#define ARCH_VECTOR_LENGTH_REGISTER 46
 
 enum {
     ARCH_REGISTER_COUNT = 33,
@@ -26,6 +30,7 @@ enum {
     ARCH_PC_REGISTER = 32,
     ARCH_RETURN_REGISTER = 30,
     ARCH_CALL_PUSHES = 0,
+    ARCH_LONGEST_CALL = 4,
     ARCH_CODE_BEFORE = 20,
     ARCH_CODE_AFTER = 16,
 };
@@ -36,25 +41,41 @@ static inline size_t arch_context_offset(unsigned number)
     return offsetof(ucontext_t, uc_mcontext.regs) + number * sizeof(uint64_t);
 }
 
-static inline __attribute__((always_inline)) uint64_t arch_capture_registers(uintptr_t *values)
-{
-    __asm__ volatile(".irp n, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30\n\t"
-                     "str x\\n, [%0, \\n * 8]\n\t"
-                     ".endr\n\t"
-                     "mov x16, sp\n\t"
-                     "adr x17, .\n\t"
-                     "stp x16, x17, [%0, 31 * 8]"
-                     :
-                     : "r"(values)
-                     : "x16", "x17", "memory");
-    return UINT64_C(0x3fff) << 19;
-}
-
-static inline uintptr_t arch_strip_return_address(uintptr_t address)
+#define arch_return_address arch_return_address
+static inline uintptr_t arch_return_address(uintptr_t address)
 {
     register uintptr_t link __asm__("x30") = address;
     __asm__("hint 7" : "+r"(link)); /* xpaclri, which older processors skip */
     return link;
+}
+
+/* The length of SVE's vectors in units of 8 bytes, or 0. A context ends in a list of records, each
+ * of which begins with its kind and its size. */
+static inline unsigned arch_vector_length(const void *context)
+{
+    enum { SVE_KIND = 0x53564501, SMALLEST_RECORD = 16 };
+    const mcontext_t *machine = &((const ucontext_t *)context)->uc_mcontext;
+    const uint8_t *records = (const uint8_t *)machine->__reserved;
+    for (size_t at = 0, size; at <= sizeof machine->__reserved - SMALLEST_RECORD; at += size) {
+        if (code_word(records + at) == SVE_KIND)
+            return code_field(code_word(records + at + 8), 0, 16) / 8;
+        size = code_word(records + at + 4);
+        if (size < SMALLEST_RECORD)
+            break;
+    }
+    return 0;
+}
+
+/* bl, or blr with or without authentication */
+static inline bool aarch64_is_call(uint32_t word)
+{
+    return word >> 26 == 0x25 || (word & 0xfefff000) == 0xd63f0000;
+}
+
+static inline bool arch_follows_call(const uint8_t *code, unsigned mode)
+{
+    (void)mode;
+    return aarch64_is_call(code_word(code - 4));
 }
 
 /* adrp x16; ldr x17, [x16, n] */
@@ -66,6 +87,7 @@ static inline bool aarch64_loads_plt_slot(const uint8_t *code)
 
 /* An entry is that load, an add, perhaps an autia1716, and br x17. For lazy binding the first entry
  * begins with a push, and under BTI any may begin with a landing pad. */
+#define arch_plt_pushed arch_plt_pushed
 static inline int arch_plt_pushed(const uint8_t *code)
 {
     const uint32_t bti_c = 0xd503245f, push_x16_x30 = 0xa9bf7bf0;

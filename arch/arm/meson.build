@@ -1,4 +1,5 @@
 arch_sources = files('hit.S', 'hooks.S', 'support.S')
+arch_walk_sources = files('exidx.c', 'follow.c', 'rules.c')
 
 # The stubs save no floating-point register, so the code behind them may use none. They also clear
 # the Thumb bit of a return address, so the runtime's own, which it compares, must not have it.

@@ -2,7 +2,7 @@
 
 #include "arch.h"
 #include "entry/hook.h"
-#include "registers.h"
+#include "unwind/port.h"
 
 #include <stdbool.h>
 
@@ -34,7 +34,7 @@ static struct prologue read_prologue(uintptr_t callee)
 void hook_missed_either_way(uintptr_t argument, uintptr_t callee, const uintptr_t *frame_slot)
 {
     struct prologue prologue = read_prologue(callee);
-    uintptr_t caller = prologue.has_frame         ? arch_strip_return_address(*frame_slot)
+    uintptr_t caller = prologue.has_frame         ? arch_return_address(*frame_slot)
                        : prologue.passes_argument ? argument
                                                   : OUTSIDE_CALLER;
     bool is_argument = prologue.passes_argument && caller == argument;

@@ -18,16 +18,13 @@ static inline uintptr_t arch_signal_sp(const void *context)
     return ((const ucontext_t *)context)->uc_mcontext.__gregs[REG_SP];
 }
 
-#define ARCH_HAS_STACK_WALK 1
 #define ARCH_HAS_EH_FRAME_BY_DEFAULT 0
-
-struct frame;
-struct checked_memory;
-struct frame_rules;
-
-#define arch_rules_from_code arch_rules_from_code
-bool arch_rules_from_code(const struct frame *frame, struct checked_memory *memory,
-                          struct frame_rules *rules);
+#define ARCH_FP_REGISTER 8
+#define ARCH_FP_TO_RECORD (-16)
+#define ARCH_RETURN_ENDS_FRAME 1
+#define ARCH_FRAME_SIZE_REGISTER 5
+#define ARCH_FOLLOWED_REGISTERS                                                                    \
+    ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, ARCH_FP_REGISTER, ARCH_FRAME_SIZE_REGISTER
 
 enum {
     ARCH_REGISTER_COUNT = 32,
@@ -35,6 +32,7 @@ enum {
     ARCH_PC_REGISTER = 0, /* in place of the zero register, as in a signal context */
     ARCH_RETURN_REGISTER = 1,
     ARCH_CALL_PUSHES = 0,
+    ARCH_LONGEST_CALL = 4,
     ARCH_CODE_BEFORE = 8,
     ARCH_CODE_AFTER = 12,
 };
@@ -44,25 +42,16 @@ static inline size_t arch_context_offset(unsigned number)
     return offsetof(ucontext_t, uc_mcontext.__gregs) + number * sizeof(uint64_t);
 }
 
-static inline __attribute__((always_inline)) uint64_t arch_capture_registers(uintptr_t *values)
+/* jal ra, jalr ra or c.jalr */
+static inline bool arch_follows_call(const uint8_t *code, unsigned mode)
 {
-    __asm__ volatile(".irp n, 1, 2, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27\n\t"
-                     "sd x\\n, \\n * 8(%0)\n\t"
-                     ".endr\n\t"
-                     "auipc t0, 0\n\t"
-                     "sd t0, 0(%0)"
-                     :
-                     : "r"(values)
-                     : "t0", "memory");
-    return 7 | 3 << 8 | 0x3ff << 18;
-}
-
-static inline uintptr_t arch_strip_return_address(uintptr_t address)
-{
-    return address;
+    (void)mode;
+    uint32_t word = code_word(code - 4);
+    return (word & 0xfff) == 0x0ef || (word & 0x7fff) == 0x00e7 || (word >> 16 & 0xf07f) == 0x9002;
 }
 
 /* auipc t3; ld t3, n(t3); jalr t1, t3 */
+#define arch_plt_pushed arch_plt_pushed
 static inline int arch_plt_pushed(const uint8_t *code)
 {
     for (const uint8_t *entry = code; entry >= code - 8; entry -= 4)

@@ -3,6 +3,7 @@
 #define GMON2_REGISTERS_H
 
 #include "../generic/code.h"
+#include "../generic/x86_calls.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,7 +19,9 @@ static inline uintptr_t arch_signal_sp(const void *context)
     return ((const ucontext_t *)context)->uc_mcontext.gregs[REG_ESP];
 }
 
-#define ARCH_HAS_STACK_WALK 1
+#define ARCH_FP_REGISTER 5
+#define ARCH_RETURN_ENDS_FRAME 1
+#define ARCH_FOLLOWED_REGISTERS ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, ARCH_FP_REGISTER
 
 enum {
     ARCH_REGISTER_COUNT = 9,
@@ -37,26 +40,6 @@ static inline size_t arch_context_offset(unsigned number)
     return offsetof(ucontext_t, uc_mcontext.gregs) + slot * sizeof(greg_t);
 }
 
-static inline __attribute__((always_inline)) uint64_t arch_capture_registers(uintptr_t *values)
-{
-    __asm__ volatile("movl %%ebx, 3*4(%0)\n\t"
-                     "movl %%esp, 4*4(%0)\n\t"
-                     "movl %%ebp, 5*4(%0)\n\t"
-                     "movl %%esi, 6*4(%0)\n\t"
-                     "movl %%edi, 7*4(%0)\n\t"
-                     "call 1f\n"
-                     "1:\tpopl 8*4(%0)"
-                     :
-                     : "a"(values)
-                     : "memory");
-    return 0x3f << 3;
-}
-
-static inline uintptr_t arch_strip_return_address(uintptr_t address)
-{
-    return address;
-}
-
 /* A PLT reaches the GOT by its address, or from ebx. */
 static inline bool i386_jumps_through_got(const uint8_t *code)
 {
@@ -68,6 +51,7 @@ static inline bool i386_pushes_from_got(const uint8_t *code)
     return code[0] == 0xff && (code[1] == 0x35 || code[1] == 0xb3);
 }
 
+#define arch_plt_pushed arch_plt_pushed
 static inline int arch_plt_pushed(const uint8_t *code)
 {
     const uint8_t push = 0x68, jump = 0xe9;

@@ -1,4 +1,5 @@
 arch_sources = files('hooks.S', 'prepare.c', 'recover.c', 'vectors.S')
+arch_walk_sources = files('../generic/x86_follow.c')
 
 # The stubs save no vector register, so the code behind them may use none.
 arch_flags = ['-mgeneral-regs-only', '-fcf-protection=full']

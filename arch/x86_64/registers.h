@@ -2,6 +2,8 @@
 #ifndef GMON2_REGISTERS_H
 #define GMON2_REGISTERS_H
 
+#include "../generic/x86_calls.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -17,11 +19,13 @@ static inline uintptr_t arch_signal_sp(const void *context)
     return ((const ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
 }
 
-/* A port without a walk sets this to 0 and leaves out all that follows. */
-#define ARCH_HAS_STACK_WALK 1
+/* lib/unwind/port.h explains the macros, and has defaults for them. */
+#define ARCH_FP_REGISTER 6
+#define ARCH_RETURN_ENDS_FRAME 1
+#define ARCH_FOLLOWED_REGISTERS ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, ARCH_FP_REGISTER
 
 enum {
-    ARCH_REGISTER_COUNT = 17, /* at most 64; rules for higher numbers are ignored */
+    ARCH_REGISTER_COUNT = 17, /* under 64; rules for higher numbers are ignored */
     ARCH_SP_REGISTER = 7,
     ARCH_PC_REGISTER = 16,     /* any spare number, where DWARF has none for the PC */
     ARCH_RETURN_REGISTER = 16, /* the link register, where there is one */
@@ -38,12 +42,6 @@ static inline size_t arch_context_offset(unsigned number)
         REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
     };
     return offsetof(ucontext_t, uc_mcontext.gregs) + slots[number] * sizeof(greg_t);
-}
-
-/* A return address without its pointer authentication code. */
-static inline uintptr_t arch_strip_return_address(uintptr_t address)
-{
-    return address;
 }
 
 static inline bool x86_code_is(const uint8_t *code, const char *bytes)
@@ -66,6 +64,7 @@ static inline bool x86_code_is(const uint8_t *code, const char *bytes)
 #define X86_SYSCALL "\x0f\x05"
 #define X86_TEST_RAX_JUMP_IF_LESS "\x48\x85\xc0\x7c"
 #define X86_RETURN_UNLESS_ZERO "\x74\x01\xc3"
+#define X86_EXIT_WITH_RESULT "\x89\xc7\x31\xc0\xb0\x3c"
 #define X86_RBX_TO_RSP_TOP_TO_RDI "\x48\x89\xdc\x48\x8b\x3c\x24"
 
 static inline const uint8_t *x86_skip_bnd(const uint8_t *code)
@@ -75,6 +74,7 @@ static inline const uint8_t *x86_skip_bnd(const uint8_t *code)
 
 /* If `code` is an instruction of a PLT, the bytes that the PLT has pushed before it; else -1.
  * Lazy binding pushes the symbol's index (mold by way of r11), and then the module. */
+#define arch_plt_pushed arch_plt_pushed
 static inline int arch_plt_pushed(const uint8_t *code)
 {
     if (x86_code_is(code, X86_ENDBR))
@@ -98,20 +98,20 @@ static inline int arch_sigreturn_context(const uint8_t *code)
     return x86_code_is(code, X86_SIGRETURN_TO_RAX) && x86_code_is(code + 7, X86_SYSCALL) ? 0 : -1;
 }
 
-/* A port may leave out this and the two places below, which glibc's unwind data does not cover. */
-#define ARCH_KNOWS_GLIBC_GAPS 1
-
 /* Whether `code` follows the system call of clone, where the kernel's time for it is sampled. */
+#define arch_is_after_clone arch_is_after_clone
 static inline bool arch_is_after_clone(const uint8_t *code)
 {
     return x86_code_is(code - 2, X86_SYSCALL X86_TEST_RAX_JUMP_IF_LESS) &&
            x86_code_is(code + 5, X86_RETURN_UNLESS_ZERO);
 }
 
-/* Whether `code` is where a function given to makecontext returns to. */
+/* Whether `code` is where a function given to makecontext, or to musl's clone, returns to. */
+#define arch_is_fiber_end arch_is_fiber_end
 static inline bool arch_is_fiber_end(const uint8_t *code)
 {
-    return x86_code_is(code + (x86_code_is(code, X86_ENDBR) ? 4 : 0), X86_RBX_TO_RSP_TOP_TO_RDI);
+    return x86_code_is(code + (x86_code_is(code, X86_ENDBR) ? 4 : 0), X86_RBX_TO_RSP_TOP_TO_RDI) ||
+           x86_code_is(code, X86_EXIT_WITH_RESULT X86_SYSCALL);
 }
 
 #endif

@@ -16,12 +16,7 @@
 
 #include "intern_table.h"
 #include "page_index.h"
-
-enum {
-    STACK_MAX_FRAMES = 128,
-    /* Stands as the outermost address of a stack that is not whole. */
-    STACK_TRUNCATED = 1,
-};
+#include "unwind/short_stack.h"
 
 struct ledger;
 

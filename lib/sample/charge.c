@@ -13,9 +13,7 @@ struct walk {
     bool seeks_caller; /* until a frame of the executable has been charged */
     uintptr_t libraries[MOST_LIBRARIES];
     size_t library_count;
-    uint64_t *frames; /* NULL if the stack is not wanted */
-    size_t depth;
-    bool too_deep;
+    bool wants_stack;
 };
 
 static void count_charge(struct recorder *recorder, const struct ledger *ledger, uintptr_t address,
@@ -35,9 +33,9 @@ static void charge(const struct walk *walk, uintptr_t address)
 static void add_last_stack(struct recorder *recorder, const struct charge_workspace *workspace,
                            uint64_t weight)
 {
-    stacks_add(
-        &recorder->ledgers.stacks,
-        (struct stack_sample){recorder->last_sampled, workspace->frames, workspace->depth, weight});
+    stacks_add(&recorder->ledgers.stacks,
+               (struct stack_sample){recorder->last_sampled, workspace->stack.frames,
+                                     workspace->stack.depth, weight});
 }
 
 /* Any library may turn out to need a gmon file of its own. */
@@ -73,11 +71,9 @@ static bool visit_frame(void *closure, uintptr_t address)
         return true;
     if (walk->seeks_caller)
         seek_caller(walk, address);
-    if (walk->frames && walk->depth == STACK_MAX_FRAMES)
-        walk->too_deep = true;
-    else if (walk->frames && !unwind_in_executable_plt(address))
-        walk->frames[walk->depth++] = address;
-    return walk->seeks_caller || (walk->frames && !walk->too_deep);
+    if (walk->wants_stack && !unwind_in_executable_plt(address))
+        short_stack_add(&walk->workspace->stack, address);
+    return walk->seeks_caller || walk->wants_stack;
 }
 
 static void record_sample(struct recorder *recorder, struct charge_workspace *workspace,
@@ -89,21 +85,22 @@ static void record_sample(struct recorder *recorder, struct charge_workspace *wo
         .weight = settings.outside == OUTSIDE_CALLER ? weight : weight - in_kernel,
         .interrupted = address_behind_stub(arch_signal_pc(signal_context)),
         .seeks_caller = settings.outside == OUTSIDE_CALLER,
-        .frames = wants_full_profile() ? workspace->frames : NULL,
+        .wants_stack = wants_full_profile(),
     };
+    struct short_stack *stack = &workspace->stack;
     recorder->last_sampled = recorder->current;
-    workspace->charged_count = workspace->depth = 0;
+    workspace->charged_count = 0;
+    short_stack_clear(stack, false);
     if (!walk.seeks_caller)
         charge(&walk, walk.interrupted);
-    enum unwind_end end =
-        unwind_from_signal(&workspace->unwinder, signal_context, visit_frame, &walk);
+    enum unwind_end end = unwind_any_depth(&workspace->unwinder, &workspace->far_end,
+                                           signal_context, visit_frame, &walk);
     if (walk.seeks_caller)
         charge(&walk, executable_entry);
-    if (!walk.frames)
+    if (!walk.wants_stack)
         return;
-    if (end != UNWIND_OUTERMOST || !walk.depth)
-        walk.frames[walk.depth++] = STACK_TRUNCATED;
-    workspace->depth = walk.depth;
+    if (end != UNWIND_OUTERMOST || !stack->depth)
+        stack->frames[stack->depth++] = STACK_TRUNCATED;
     add_last_stack(recorder, workspace, weight);
 }
 
@@ -127,7 +124,7 @@ void charge_again(struct charge_workspace *workspace, uint64_t weight)
         return;
     for (size_t i = 0; i < workspace->charged_count; i++)
         count_charge(recorder, recorder->last_sampled, workspace->charged[i], weight);
-    if (workspace->depth)
+    if (workspace->stack.depth)
         add_last_stack(recorder, workspace, weight);
 }
 

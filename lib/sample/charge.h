@@ -3,7 +3,7 @@
 #define GMON2_CHARGE_H
 
 #include "record/recorder.h"
-#include "unwind/unwind.h"
+#include "unwind/far_end.h"
 
 /* Libraries past this many, between a sample and the executable, are not charged with it. */
 enum { MOST_LIBRARIES = 8 };
@@ -11,10 +11,10 @@ enum { MOST_LIBRARIES = 8 };
 struct charge_workspace {
     struct unwinder unwinder;
     /* Of the last sample: its stack, and its address in each library and in the executable. */
-    uint64_t frames[STACK_MAX_FRAMES + 1];
-    size_t depth;
+    struct short_stack stack;
     uintptr_t charged[MOST_LIBRARIES + 1];
     size_t charged_count;
+    struct far_end far_end;
 };
 
 /* With signals blocked. A weight of 0 records nothing; in_kernel is a part of it. Returns what the

@@ -27,9 +27,9 @@ static atomic_uint unloads;
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 
 /* Never 0, which an unused slot has. */
-uint32_t rules_cache_stamp(uintptr_t address)
+uint32_t rules_cache_stamp(struct checked_memory *memory, uintptr_t address)
 {
-    return (module_fingerprint(address) + atomic_load(&unloads)) << 1 | 1;
+    return (module_fingerprint(memory, address) + atomic_load(&unloads)) << 1 | 1;
 }
 
 void unwind_forget_code(void)

@@ -47,7 +47,7 @@ void executable_learn(void)
     if (!executable_sections_read("/proc/self/exe", &sections))
         executable_sections_read((const char *)getauxval(AT_EXECFN), &sections);
     /* gcc -static links without an index. */
-    if (ARCH_HAS_STACK_WALK && !functions.count && sections.eh_frame.size)
+    if (ARCH_READS_EH_FRAME && !functions.count && sections.eh_frame.size)
         frame_index_build(sections.eh_frame.start, sections.eh_frame.size, &functions);
 }
 

@@ -118,8 +118,9 @@ static uintptr_t load(struct machine *machine, size_t size)
 
 static uintptr_t register_plus_offset(struct machine *machine, uint64_t number)
 {
-    uintptr_t value;
-    if (!frame_register(machine->frame, machine->code.memory, number, &value))
+    uintptr_t value = number == ARCH_VECTOR_LENGTH_REGISTER ? machine->frame->vector_length : 0;
+    if (!value &&
+        !frame_register(machine->frame, machine->code.memory, arch_register_index(number), &value))
         return fail(machine);
     return value + reader_sleb(&machine->code);
 }

@@ -58,8 +58,8 @@ static bool parse_cie(struct checked_memory *memory, uintptr_t address, struct f
         reader_skip(&cie, 2); /* sizes of an address and a segment */
     fde->code_alignment_factor = reader_uleb(&cie);
     fde->data_alignment_factor = reader_sleb(&cie);
-    uint64_t return_register = version == 1 ? reader_unsigned(&cie, 1) : reader_uleb(&cie);
-    fde->return_register = return_register;
+    fde->return_register =
+        arch_register_index(version == 1 ? reader_unsigned(&cie, 1) : reader_uleb(&cie));
     fde->pointer_encoding = POINTER_WORD;
     fde->is_signal_frame = false;
 
@@ -68,7 +68,7 @@ static bool parse_cie(struct checked_memory *memory, uintptr_t address, struct f
     if (first_letter && !(first_letter == 'z' && parse_augmentation(&letters, &cie, fde)))
         return false;
     fde->cie_instructions = cie;
-    return !cie.failed && return_register < ARCH_REGISTER_COUNT;
+    return !cie.failed && fde->return_register != NO_REGISTER;
 }
 
 bool fde_parse(struct checked_memory *memory, uintptr_t address, struct fde *fde)

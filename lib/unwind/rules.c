@@ -60,6 +60,11 @@ static uint64_t read_factored(struct interpreter *state, bool is_signed)
     return value * (uint64_t)state->fde->data_alignment_factor;
 }
 
+static unsigned read_register(struct interpreter *state)
+{
+    return arch_register_index(reader_uleb(state->program));
+}
+
 /* Skips an expression, and returns its distance from the FDE. */
 static uint64_t read_expression(struct interpreter *state)
 {
@@ -92,16 +97,14 @@ static void restore_rule(struct interpreter *state, uint64_t number)
 
 static void read_cfa_register(struct interpreter *state)
 {
-    uint64_t number = reader_uleb(state->program);
-    state->workspace->current.cfa_register =
-        number < ARCH_REGISTER_COUNT ? number : ARCH_REGISTER_COUNT;
+    state->workspace->current.cfa_register = read_register(state);
     state->workspace->current.cfa_expression = 0;
 }
 
 /* The instructions whose first operand names the register that they describe. */
 static bool run_register_instruction(struct interpreter *state, unsigned code)
 {
-    uint64_t number = reader_uleb(state->program);
+    unsigned number = read_register(state);
     switch (code) {
     case CFA_OFFSET_EXTENDED:
     case CFA_OFFSET_EXTENDED_SF:
@@ -115,7 +118,7 @@ static bool run_register_instruction(struct interpreter *state, unsigned code)
         set_rule(state, number, RULE_IS_OFFSET, read_factored(state, code != CFA_VAL_OFFSET));
         return true;
     case CFA_REGISTER:
-        set_rule(state, number, RULE_IN_REGISTER, reader_uleb(state->program));
+        set_rule(state, number, RULE_IN_REGISTER, read_register(state));
         return true;
     case CFA_EXPRESSION:
         set_rule(state, number, RULE_AT_EXPRESSION, read_expression(state));
@@ -157,10 +160,10 @@ static bool run_instruction(struct interpreter *state)
         state->location = reader_pointer(program, state->fde->pointer_encoding);
         return true;
     case CFA_OFFSET:
-        set_rule(state, operand, RULE_AT_OFFSET, read_factored(state, false));
+        set_rule(state, arch_register_index(operand), RULE_AT_OFFSET, read_factored(state, false));
         return true;
     case CFA_RESTORE:
-        restore_rule(state, operand);
+        restore_rule(state, arch_register_index(operand));
         return true;
     case CFA_REMEMBER_STATE:
         if (state->remembered == MAX_REMEMBERED_RULES)
@@ -214,8 +217,7 @@ static bool run_program(struct interpreter *state, struct reader *program, uintp
 bool frame_rules_decode(struct rules_workspace *workspace, struct fde *fde, uintptr_t address)
 {
     struct interpreter state = {workspace, fde, NULL, fde->code_start, 0};
-    frame_rules_reset(&workspace->current, ARCH_REGISTER_COUNT, fde->return_register,
-                      fde->is_signal_frame);
+    frame_rules_reset(&workspace->current, NO_REGISTER, fde->return_register, fde->is_signal_frame);
     workspace->current.origin = fde->address;
     workspace->initial.changed = 0;
     if (!run_program(&state, &fde->cie_instructions, address))

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* The CFA (canonical frame address) is the caller's SP. */
+/* The CFA (canonical frame address) is the caller's SP, unless that has a rule of its own. */
 enum rule_kind {
     RULE_UNDEFINED,
     RULE_AT_OFFSET, /* from the CFA */
@@ -25,7 +25,8 @@ struct frame_rules {
     uint8_t kinds[ARCH_REGISTER_COUNT];
     uint8_t cfa_register;
     uint8_t return_register;
-    bool is_trampoline; /* a signal handler or a fiber returns here; any caller was interrupted */
+    bool is_trampoline : 1; /* a handler or a fiber returns here; any caller was interrupted */
+    bool is_inferred : 1;   /* not from .eh_frame, so that what they lead to must be checked */
 };
 
 enum { MAX_REMEMBERED_RULES = 8 };
@@ -63,6 +64,14 @@ static inline void frame_rules_reset(struct frame_rules *rules, unsigned cfa_reg
     rules->cfa_register = cfa_register;
     rules->return_register = return_register;
     rules->is_trampoline = is_trampoline;
+    rules->is_inferred = false;
+}
+
+/* Gives the SP a rule, if it has none and is not the CFA. */
+static inline void frame_rules_place_sp(struct frame_rules *rules)
+{
+    if (ARCH_CFA_ABOVE_SP != 0 && !(rules->changed & register_bit(ARCH_SP_REGISTER)))
+        frame_rules_set(rules, ARCH_SP_REGISTER, RULE_IS_OFFSET, -ARCH_CFA_ABOVE_SP);
 }
 
 struct fde;

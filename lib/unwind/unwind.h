@@ -1,5 +1,5 @@
-/* Walks a stack by its .eh_frame data. Bounded, lock-free and async-signal-safe: it never
- * allocates with malloc, changes errno or faults, whatever the stack and the data hold. */
+/* Walks a stack, by unwind data where there is some. Bounded, lock-free and async-signal-safe: it
+ * never allocates with malloc, changes errno or faults, whatever the stack and the data hold. */
 #ifndef GMON2_UNWIND_H
 #define GMON2_UNWIND_H
 
@@ -14,11 +14,13 @@
 /* One thread's working memory, all zero at first. It serves one walk at a time. */
 struct unwinder {
     struct checked_memory memory;
-    struct frame frame;
+    struct frame frames[2];     /* a callee and its caller, by turns */
+    uintptr_t return_slot;      /* for a visitor: where the stack holds its frame's PC, or 0 */
+    uintptr_t address_of_rules; /* of the workspace's current ones, or 0 */
     struct rules_workspace workspace;
 };
 
-enum { UNWIND_MAX_FRAMES = 1024 };
+enum { UNWIND_MAX_FRAMES = 1 << 20 };
 
 enum unwind_end {
     UNWIND_OUTERMOST, /* the last frame of the stack was visited */

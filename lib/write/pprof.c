@@ -87,6 +87,8 @@ static uint64_t location_of(uint64_t address)
         address = (uintptr_t)(module->first_bias + link_address);
     if (address == STACK_TRUNCATED)
         put_marker(id, "[truncated]");
+    else if (address == STACK_OMITTED)
+        put_marker(id, "[omitted]");
     else if (address == ADDRESS_OTHER)
         put_marker(id, OTHER_NAME);
     else

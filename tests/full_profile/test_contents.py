@@ -9,7 +9,6 @@ from support.pprof_reader import Module, PprofFile
 from support.tolerance import about
 
 PROGRAM = "full_profile/stacks.c"
-DEPTH_LIMIT = 128
 
 
 def time_stacks(profile, function):
@@ -116,14 +115,16 @@ def test_deep_stack_within_the_limit_is_whole(lab):
     assert {(stack.count("descend"), stack[-1]) for stack in stacks} == {(115, "_start")}
 
 
-def test_stack_past_the_limit_is_cut_and_marked(lab):
+@pytest.mark.parametrize("depth", [300, 1000, 20_000])
+def test_stack_past_the_limit_keeps_both_ends(lab, depth):
     lab.build(PROGRAM)
-    profile, _ = lab.full_profile("recurses", 1000)
+    profile, _ = lab.full_profile("recurses", depth)
     assert profile.seconds("work") == about(0.05)
-    assert profile.calls("descend") == 1000
+    assert profile.calls("descend") == depth
     for stack in time_stacks(profile, "work"):
-        assert stack[-2:] == ["descend", "[truncated]"]
-        assert len(stack) - 1 in (DEPTH_LIMIT - 1, DEPTH_LIMIT)
+        assert stack[-1] == "_start"
+        assert "main" in stack
+        assert stack.count("descend") <= 3
 
 
 def test_threads_are_labelled(sampled):

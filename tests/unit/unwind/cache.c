@@ -77,11 +77,13 @@ END_TEST
 
 START_TEST(unloading_forgets_even_rules_that_were_being_decoded)
 {
-    uint32_t before = rules_cache_stamp(FIRST_ADDRESS);
+    struct checked_memory memory;
+    checked_begin(&memory, 1000);
+    uint32_t before = rules_cache_stamp(&memory, FIRST_ADDRESS);
     unwind_forget_code();
     store(before, FIRST_ADDRESS);
     ck_assert(find(before, FIRST_ADDRESS));
-    ck_assert(!find(rules_cache_stamp(FIRST_ADDRESS), FIRST_ADDRESS));
+    ck_assert(!find(rules_cache_stamp(&memory, FIRST_ADDRESS), FIRST_ADDRESS));
 }
 END_TEST
 

@@ -74,7 +74,7 @@ START_TEST(damaged_data_ends_the_walk_cleanly)
             *places[count] = originals[count];
     }
     ck_assert_int_gt(lost, 0);
-    ck_assert_int_eq(walk(), ARCH_HAS_STACK_WALK ? UNWIND_OUTERMOST : UNWIND_LOST);
+    ck_assert_int_eq(walk(), UNWIND_OUTERMOST);
 }
 END_TEST
 

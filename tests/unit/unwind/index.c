@@ -93,7 +93,7 @@ START_TEST(function_starts_are_those_of_the_executables_index)
         EXPECT(unwind_function_starts_at(at) == is_start);
     }
     ck_assert_uint_eq(next, index->count);
-    ck_assert(next > 0 || !ARCH_HAS_STACK_WALK);
+    ck_assert(next > 0 || !ARCH_READS_EH_FRAME);
 }
 END_TEST
 
