@@ -32,7 +32,8 @@ static bool rules_from_prologue(const struct frame *frame, struct checked_memory
     return false;
 }
 
-bool arm_rules(const struct frame *frame, struct checked_memory *memory, struct frame_rules *rules)
+bool arm_rules(struct epilogue_search *search, const struct frame *frame,
+               struct checked_memory *memory, struct frame_rules *rules)
 {
     struct path path = epilogue_start(frame, memory);
     unsigned push_size = frame->mode ? 2 : 4;
@@ -45,7 +46,7 @@ bool arm_rules(const struct frame *frame, struct checked_memory *memory, struct 
     } else if (!frame->interrupted && rules_from_data(frame, memory, rules)) {
         return true;
     }
-    return epilogue_search(&path, memory, rules) ||
+    return epilogue_search(search, &path, memory, rules) ||
            (frame->interrupted && rules_from_data(frame, memory, rules)) ||
            rules_from_prologue(frame, memory, rules);
 }

@@ -73,8 +73,8 @@ struct flow arch_follow_instruction(struct path *path, struct checked_memory *me
     return is_operation(word, RESTORE) || is_operation(word, RETURN) ? FLOW(DEAD_END) : FLOW(NEXT);
 }
 
-static bool has_window(const struct frame *frame, struct checked_memory *memory,
-                       struct frame_rules *rules)
+static bool has_window(struct epilogue_search *search, const struct frame *frame,
+                       struct checked_memory *memory, struct frame_rules *rules)
 {
     if (!frame->interrupted)
         return true;
@@ -87,13 +87,13 @@ static bool has_window(const struct frame *frame, struct checked_memory *memory,
     if (sparc_is_call(before) || is_operation(before, JMPL) ||
         (before >> 30 == 0 && !is_annulled && follow_branch(before, 0).kind == FLOW_JUMP))
         path.pc -= 4;
-    return !epilogue_search(&path, memory, rules);
+    return !epilogue_search(search, &path, memory, rules);
 }
 
-bool window_rules(const struct frame *frame, struct checked_memory *memory,
-                  struct frame_rules *rules)
+bool window_rules(struct epilogue_search *search, const struct frame *frame,
+                  struct checked_memory *memory, struct frame_rules *rules)
 {
-    bool is_windowed = has_window(frame, memory, rules);
+    bool is_windowed = has_window(search, frame, memory, rules);
     frame_rules_reset(rules, is_windowed ? SPARC_I6 : ARCH_SP_REGISTER, ARCH_RETURN_REGISTER,
                       false);
     if (is_windowed) {

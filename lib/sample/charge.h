@@ -9,11 +9,12 @@
 enum { MOST_LIBRARIES = 8 };
 
 struct charge_workspace {
-    struct unwinder unwinder;
     /* Of the last sample: its stack, and its address in each library and in the executable. */
     struct short_stack stack;
     uintptr_t charged[MOST_LIBRARIES + 1];
     size_t charged_count;
+    /* Last, since most threads never touch the end of the one or any of the other. */
+    struct unwinder unwinder;
     struct far_end far_end;
 };
 

@@ -2,23 +2,10 @@
 
 #include "modules.h"
 
-/* The search has to fit on a small signal stack. */
-enum { MOST_WAITING = 160, MOST_STATES = 10, SEEN_BITS = 8192 };
-
 /* Generated code is large and short-lived, so its rules are seldom used twice. */
 enum { MOST_STEPS = 8000, MOST_STEPS_IN_GENERATED_CODE = 500, MOST_STEPS_IN_PROLOGUE = 64 };
 
-/* Branches that are still to be followed. Most share their state with the one before. */
-struct search {
-    struct path states[MOST_STATES];
-    int32_t distances[MOST_WAITING]; /* from the PC of the state */
-    uint8_t state_numbers[MOST_WAITING];
-    unsigned waiting;
-    struct path after_switch; /* the last resort, unless its PC is 0 */
-    uintptr_t seen[SEEN_BITS / 8 / sizeof(uintptr_t)];
-};
-
-static bool is_new(struct search *search, uintptr_t pc)
+static bool is_new(struct epilogue_search *search, uintptr_t pc)
 {
     enum { WORD_BITS = 8 * sizeof *search->seen };
     unsigned bit = (pc + pc / SEEN_BITS) % SEEN_BITS;
@@ -36,7 +23,7 @@ static bool is_same_state(const struct path *left, const struct path *right)
            left->highest_call == right->highest_call && left->mode == right->mode;
 }
 
-static void put_off(struct search *search, const struct path *path, uintptr_t destination)
+static void put_off(struct epilogue_search *search, const struct path *path, uintptr_t destination)
 {
     unsigned number = search->waiting ? search->state_numbers[search->waiting - 1] : 0;
     bool is_shared = search->waiting && is_same_state(&search->states[number], path);
@@ -49,7 +36,7 @@ static void put_off(struct search *search, const struct path *path, uintptr_t de
     search->state_numbers[search->waiting++] = number;
 }
 
-static bool take_up(struct search *search, struct path *path)
+static bool take_up(struct epilogue_search *search, struct path *path)
 {
     if (!search->waiting) {
         *path = search->after_switch;
@@ -62,7 +49,7 @@ static bool take_up(struct search *search, struct path *path)
 }
 
 /* A switch is mostly followed by one of its cases. With the frame released it is a tail call. */
-static void note_switch(struct search *search, const struct path *path)
+static void note_switch(struct epilogue_search *search, const struct path *path)
 {
     struct value sp = path->values[FOLLOWED_SP];
     if (sp.base == ARCH_SP_REGISTER && sp.offset <= 0 && !path_has_loaded_return(path) &&
@@ -156,14 +143,14 @@ static struct flow follow_instruction(struct path *path, struct checked_memory *
                                               : FLOW(DEAD_END);
 }
 
-bool epilogue_search(struct path *path, struct checked_memory *memory, struct frame_rules *rules)
+bool epilogue_search(struct epilogue_search *search, struct path *path,
+                     struct checked_memory *memory, struct frame_rules *rules)
 {
-    struct search search;
     struct path frameless = {0};
-    search.waiting = 0;
-    search.after_switch = (struct path){0};
-    for (size_t i = 0; i < sizeof search.seen / sizeof *search.seen; i++)
-        search.seen[i] = 0;
+    search->waiting = 0;
+    search->after_switch = (struct path){0};
+    for (size_t i = 0; i < sizeof search->seen / sizeof *search->seen; i++)
+        search->seen[i] = 0;
     int steps = module_holds(path->pc) ? MOST_STEPS : MOST_STEPS_IN_GENERATED_CODE;
     while (steps-- && checked_spend(memory, 1)) {
         struct flow flow = follow_instruction(path, memory);
@@ -172,14 +159,14 @@ bool epilogue_search(struct path *path, struct checked_memory *memory, struct fr
         if (flow.kind == FLOW_EXIT && !frameless.pc && may_be_frameless(path))
             frameless = *path;
         if (flow.kind == FLOW_SWITCH)
-            note_switch(&search, path);
+            note_switch(search, path);
         if (flow.kind == FLOW_CALL)
             note_call(path);
         else if (flow.kind == FLOW_BRANCH)
-            put_off(&search, path, flow.destination);
-        else if (flow.kind == FLOW_JUMP && is_new(&search, flow.destination))
+            put_off(search, path, flow.destination);
+        else if (flow.kind == FLOW_JUMP && is_new(search, flow.destination))
             path->pc = flow.destination;
-        else if (flow.kind != FLOW_NEXT && !take_up(&search, path))
+        else if (flow.kind != FLOW_NEXT && !take_up(search, path))
             break;
     }
     return frameless.pc && describe_exit(rules, &frameless);
@@ -214,10 +201,10 @@ bool prologue_rules(const struct frame *frame, uintptr_t start, struct checked_m
 }
 
 #ifndef arch_infer_rules
-bool arch_infer_rules(const struct frame *frame, struct checked_memory *memory,
-                      struct frame_rules *rules)
+bool arch_infer_rules(struct epilogue_search *search, const struct frame *frame,
+                      struct checked_memory *memory, struct frame_rules *rules)
 {
     struct path path = epilogue_start(frame, memory);
-    return epilogue_search(&path, memory, rules);
+    return epilogue_search(search, &path, memory, rules);
 }
 #endif

@@ -79,14 +79,21 @@ static void restore_registers(const struct frame *callee, const struct frame_rul
     caller->saved = (callee->saved & ~rules->changed) | saved;
 }
 
+/* The code that a stub stands for has made no call, even if the stub has. */
+static void leave_stub(struct frame *frame)
+{
+    uintptr_t origin = address_behind_stub(frame->registers[ARCH_PC_REGISTER]);
+    frame->interrupted |= origin != frame->registers[ARCH_PC_REGISTER];
+    frame->registers[ARCH_PC_REGISTER] = origin;
+}
+
 void frame_mark_interrupted(struct frame *frame, struct checked_memory *memory)
 {
     uintptr_t status = 0;
     frame_register(frame, memory, ARCH_STATUS_REGISTER, &status);
     frame->mode = ARCH_MODE_BIT & -(unsigned)((status & ARCH_MODE_FLAG) != 0);
     frame->interrupted = true;
-    /* A stub makes no call, so only a signal can leave a frame in one. */
-    frame->registers[ARCH_PC_REGISTER] = address_behind_stub(frame->registers[ARCH_PC_REGISTER]);
+    leave_stub(frame);
 }
 
 /* So that no walk goes round in a circle. On s390x a function calls its hook before it has a frame.
@@ -136,6 +143,7 @@ enum step step_by_rules(const struct frame *callee, const struct frame_rules *ru
         frame_mark_interrupted(caller, memory);
     } else {
         frame_return_to(caller, pc);
+        leave_stub(caller);
     }
     return STEP_TAKEN;
 }

@@ -3,6 +3,7 @@
 #ifndef GMON2_UNWIND_H
 #define GMON2_UNWIND_H
 
+#include "epilogue.h"
 #include "frame.h"
 #include "memory.h"
 #include "rules.h"
@@ -18,6 +19,7 @@ struct unwinder {
     uintptr_t return_slot;      /* for a visitor: where the stack holds its frame's PC, or 0 */
     uintptr_t address_of_rules; /* of the workspace's current ones, or 0 */
     struct rules_workspace workspace;
+    struct epilogue_search search;
 };
 
 enum { UNWIND_MAX_FRAMES = 1 << 20 };

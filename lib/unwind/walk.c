@@ -1,7 +1,6 @@
 #include "unwind.h"
 
 #include "cache.h"
-#include "epilogue.h"
 #include "fde.h"
 #include "guess.h"
 #include "modules.h"
@@ -31,13 +30,13 @@ static bool decode_rules(struct unwinder *unwinder, uintptr_t address)
     return true;
 }
 
-static void infer_rules(const struct frame *frame, struct checked_memory *memory,
-                        struct frame_rules *rules)
+static void infer_rules(struct unwinder *unwinder, const struct frame *frame)
 {
+    struct frame_rules *rules = &unwinder->workspace.current;
     if (!frame->interrupted && frame_address(frame) - executable_entry < ENTRY_CODE_SIZE) {
         frame_rules_reset(rules, ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, false);
         frame_rules_set(rules, ARCH_RETURN_REGISTER, RULE_UNDEFINED, 0);
-    } else if (!arch_infer_rules(frame, memory, rules)) {
+    } else if (!arch_infer_rules(&unwinder->search, frame, &unwinder->memory, rules)) {
         /* Rules that lead nowhere. In the cache they spare the next walk the search. */
         frame_rules_reset(rules, NO_REGISTER, ARCH_RETURN_REGISTER, false);
         rules->is_inferred = true;
@@ -60,7 +59,7 @@ static bool find_rules(struct unwinder *unwinder, const struct frame *frame)
                 return true;
             if (!frame->interrupted && !frame_follows_call(frame, memory))
                 return false;
-            infer_rules(frame, memory, rules);
+            infer_rules(unwinder, frame);
         }
         if (memory->work_left >= 0) /* else a search may have been cut short */
             rules_cache_store(stamp, address, rules);
