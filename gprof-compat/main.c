@@ -17,7 +17,7 @@ static const struct command {
     {"merge", "Sum gmon files, or full profiles", command_merge},
     {"diff", "Compare two profiles by function", command_diff},
     {"export", "Convert a profile for another tool", command_export},
-    {"flame", "Draw a flame graph on one web page", command_flame},
+    {"flame", "Write a web page with flame graphs, callers and source", command_flame},
 };
 
 static void print_help(FILE *stream)

@@ -23,8 +23,8 @@ def shell_scripts():
     return sorted({*filter(is_shell, tracked()), *tracked("*.sh", "*.bash")})
 
 
-def check(*command):
-    result = subprocess.run(command, cwd=ROOT, text=True, capture_output=True)
+def check(*command, env=None):
+    result = subprocess.run(command, cwd=ROOT, env=env, text=True, capture_output=True)
     assert result.returncode == 0, result.stdout + result.stderr
 
 
@@ -62,6 +62,15 @@ def test_python_outside_the_tests_is_fully_typed(tmp_path):
     sources = [name for name in tracked("*.py") if not name.startswith("tests/")]
     mypy = shutil.which("mypy", path=os.defpath) or "mypy"
     check(mypy, "--strict", f"--cache-dir={tmp_path}", *sources)
+
+
+def test_eslint():
+    # Only Debian's own node looks there unasked.
+    check("eslint", "--format=unix", *tracked("*.js"), env={**os.environ, "NODE_PATH": "/usr/share/nodejs"})
+
+
+def test_javascript_is_fully_typed():
+    check("tsc", "--project", ".")
 
 
 def test_clang_builds_without_warnings(ws):

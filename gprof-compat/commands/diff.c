@@ -116,9 +116,8 @@ int command_diff(char **words)
     struct symbolizer *symbolizers[2];
     symbolizers[OLD] = load_side(files[OLD], &request, request.old_programs);
     symbolizers[NEW] = load_side(files[NEW], &request, NULL);
-    if (symbolizers[OLD]->profile->event != symbolizers[NEW]->profile->event)
-        fatal("%s and %s measure different events; record both with the same GMON2_EVENT",
-              files[OLD], files[NEW]);
+    require_same_event(symbolizers[OLD]->profile, files[OLD], symbolizers[NEW]->profile,
+                       files[NEW]);
     struct view view = apply_view(&request.view, symbolizers, G_N_ELEMENTS(symbolizers));
     struct comparison *comparison = compare_profiles(symbolizers, request.view.with_inlined);
     if (view.matched)

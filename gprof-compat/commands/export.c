@@ -1,4 +1,3 @@
-/* The export and flame commands, which differ only in how the format is chosen. */
 #include "commands/commands.h"
 
 #include "commands/input.h"
@@ -31,9 +30,6 @@ struct request {
     gboolean without_inlined;
 };
 
-#define OPTION_NO_INLINE(request)                                                                  \
-    OPTION_FLAG("no-inline", 0, &(request).without_inlined, "Leave inlined functions out of stacks")
-
 static void export(const struct format *format, const struct request *request, char **files)
 {
     output_check(request->output, format->is_binary);
@@ -61,7 +57,8 @@ int command_export(char **words)
     const struct option_row options[] = {
         OPTION_TEXT("format", 'f', &format, "FORMAT", "One of the formats below"),
         OPTION_TEXT("output", 'o', &request.output, "OUT", "Where it goes (default: stdout)"),
-        OPTION_NO_INLINE(request),
+        OPTION_FLAG("no-inline", 0, &request.without_inlined,
+                    "Leave inlined functions out of stacks"),
         {0},
     };
     char **files = parse_options(words, &(struct usage){
@@ -75,30 +72,5 @@ int command_export(char **words)
         fatal_usage("export needs --format with one of %s", g_strjoinv(", ", (char **)names));
     request.output = request.output ? request.output : "-";
     export(&FORMATS[parse_option_choice("--format", format, names)], &request, files);
-    return 0;
-}
-
-int command_flame(char **words)
-{
-    struct request request = {0};
-    const struct option_row options[] = {
-        OPTION_TEXT("output", 'o', &request.output, "OUT.html",
-                    "Where the page goes (default: gmon2.html); - for stdout"),
-        OPTION_NO_INLINE(request),
-        {0},
-    };
-    char **files =
-        parse_options(words, &(struct usage){
-                                 .operands = "[FILE...]",
-                                 .summary = "Draws a flame graph on one self-contained web page.",
-                                 .details = INPUT_DETAILS,
-                                 .options = options,
-                                 .input = &request.input,
-                             });
-    bool is_named = request.output;
-    request.output = is_named ? request.output : "gmon2.html";
-    export(&(struct format){.write = export_flame, .needs = DETAIL_FUNCTIONS}, &request, files);
-    if (!is_named)
-        note("wrote %s; open it in a browser", request.output);
     return 0;
 }

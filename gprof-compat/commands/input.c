@@ -44,6 +44,14 @@ void require_full_profile(const struct profile *profile, const char *for_what)
               for_what);
 }
 
+void require_same_event(const struct profile *old, const char *old_file, const struct profile *new,
+                        const char *new_file)
+{
+    if (old->event != new->event)
+        fatal("%s and %s measure different events; record both with the same GMON2_EVENT", old_file,
+              new_file);
+}
+
 /* NULL unless the binary is a library whose gmon file is here. */
 static char *file_of_library(const char *binary)
 {
@@ -79,14 +87,14 @@ static wait_reasons parse_reasons(const char *option, char *const *lists)
     return reasons;
 }
 
-static wait_reasons reasons_left_out(const struct input_options *options)
+wait_reasons input_reasons_left_out(const struct input_options *options)
 {
     wait_reasons kept = parse_reasons("--only-wait", options->only_waits);
     return (kept ? ALL_WAIT_REASONS & ~kept : 0) |
            parse_reasons("--without-wait", options->without_waits);
 }
 
-static bool wants_wall(const struct input_options *options)
+bool input_wants_wall(const struct input_options *options)
 {
     return options->wall || options->only_waits || options->without_waits;
 }
@@ -102,8 +110,8 @@ static void require_waits(const struct profile *profile, char *const *files)
 bool narrow_profile(struct profile *profile, const struct input_options *options,
                     uint64_t *unselected, GError **error)
 {
-    if (wants_wall(options))
-        *unselected += profile_measure_wall(profile, reasons_left_out(options));
+    if (input_wants_wall(options) && !options->keeps_waits_apart)
+        *unselected += profile_measure_wall(profile, input_reasons_left_out(options));
     uint64_t whole = profile->samples.total;
     if (!profile_select(profile, options->thread, options->region, error))
         return false;
@@ -121,7 +129,7 @@ struct input load_input(char **files, const struct input_options *options)
     if (options->thread || options->region)
         require_full_profile(profile, "threads or regions");
 
-    if (wants_wall(options))
+    if (input_wants_wall(options))
         require_waits(profile, files);
 
     uint64_t unselected = 0;

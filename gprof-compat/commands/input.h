@@ -2,6 +2,7 @@
 #ifndef COMMANDS_INPUT_H
 #define COMMANDS_INPUT_H
 
+#include "model/waits.h"
 #include "symbols/symbolizer.h"
 
 struct input_options {
@@ -9,6 +10,7 @@ struct input_options {
     char *thread, *region;
     gboolean wall;                      /* running plus waiting is the measure */
     char **only_waits, **without_waits; /* lists of reasons; either implies wall */
+    bool keeps_waits_apart;             /* the caller applies those three itself */
 };
 
 struct input {
@@ -28,10 +30,15 @@ char **files_or_default(char **files, const struct input_options *options);
 /* With no files, it takes the default one. */
 struct input load_input(char **files, const struct input_options *options);
 
+bool input_wants_wall(const struct input_options *options);
+wait_reasons input_reasons_left_out(const struct input_options *options);
+
 /* Applies the options' measure and selection. Adds the time that is left out to *unselected. */
 bool narrow_profile(struct profile *profile, const struct input_options *options,
                     uint64_t *unselected, GError **error);
 
 void require_full_profile(const struct profile *profile, const char *for_what);
+void require_same_event(const struct profile *old, const char *old_file, const struct profile *new,
+                        const char *new_file);
 
 #endif

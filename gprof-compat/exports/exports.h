@@ -12,6 +12,5 @@ GString *export_gmon(struct symbolizer *symbolizer, const struct export_options 
 GString *export_callgrind(struct symbolizer *symbolizer, const struct export_options *options);
 GString *export_folded(struct symbolizer *symbolizer, const struct export_options *options);
 GString *export_lcov(struct symbolizer *symbolizer, const struct export_options *options);
-GString *export_flame(struct symbolizer *symbolizer, const struct export_options *options);
 
 #endif

@@ -39,6 +39,15 @@ int64_t parse_rank(const char *text)
                                                                             : NO_RANK;
 }
 
+bool has_summed_processes(const struct catalog *processes)
+{
+    CATALOG_EACH(const struct process, process, processes) {
+        if (process->summed_time || process->summed_calls)
+            return true;
+    }
+    return false;
+}
+
 size_t count_ranks(const struct catalog *processes)
 {
     g_autoptr(GHashTable) ranks = g_hash_table_new(g_int64_hash, g_int64_equal);

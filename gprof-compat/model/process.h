@@ -37,6 +37,9 @@ static inline int64_t process_rank(const struct process *process)
 void process_add_summed(struct process *process, uint64_t time, uint64_t calls);
 void process_add_summed_waiting(struct process *process, uint64_t time);
 
+/* Whether some stacks have lost their process. */
+bool has_summed_processes(const struct catalog *processes);
+
 /* NO_RANK unless all of the text is a rank. */
 int64_t parse_rank(const char *text);
 

@@ -28,35 +28,51 @@ void add_rest(struct table *table, const struct profile *profile, uint64_t amoun
 }
 
 /* Library and kernel time is in the rows too, under the functions that spent it. */
+static const struct part {
+    const char *name, *meaning;
+    bool is_in_rows;
+} PARTS[] = {
+    {"cpu own code", "own code", true},
+    {"cpu libraries", "libraries", true},
+    {"cpu kernel", "kernel, charged to the code that entered it", true},
+    {"cpu profiler", "profiler, in no row", false},
+    {"cpu switched off", "switched off, in no row", false},
+    {"cpu not sampled", "not sampled, in no row", false},
+    {"cpu outside profiles", "loading and ending processes, in no row", false},
+    {"cpu not recorded", "not recorded, in no row", false},
+};
+
+static uint64_t time_of_part(const struct profile *profile, const struct part *part)
+{
+    uint64_t amount = summary_value(profile->summary, part->name), sum = 0;
+    uint64_t total = summary_value(profile->summary, "cpu total");
+    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
+        sum += summary_value(profile->summary, PARTS[i].name);
+    /* Of many short processes, some get a sample too many and others one too few. Each gives only
+     * a shortfall, so the two are offset here. */
+    if (sum > total && g_str_equal(part->name, "cpu not sampled"))
+        amount -= MIN(amount, sum - total);
+    return amount;
+}
+
+uint64_t time_in_no_row(const struct profile *profile)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; !profile->event && i < G_N_ELEMENTS(PARTS); i++)
+        sum += PARTS[i].is_in_rows ? 0 : time_of_part(profile, &PARTS[i]);
+    return sum;
+}
+
 static void append_process_time(const struct profile *profile, GString *out)
 {
-    static const struct {
-        const char *name, *meaning;
-    } PARTS[] = {
-        {"cpu own code", "own code"},
-        {"cpu libraries", "libraries"},
-        {"cpu kernel", "kernel, charged to the code that entered it"},
-        {"cpu profiler", "profiler, in no row"},
-        {"cpu switched off", "switched off, in no row"},
-        {"cpu not sampled", "not sampled, in no row"},
-        {"cpu outside profiles", "loading and ending processes, in no row"},
-        {"cpu not recorded", "not recorded, in no row"},
-    };
     uint64_t total = summary_value(profile->summary, "cpu total");
     if (!total || profile->event)
         return;
     g_autofree char *seconds = format_amount(profile, (double)total);
     g_string_append_printf(out, "\nThe whole run took %s s of CPU time:\n", seconds);
-    uint64_t sum = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
-        sum += summary_value(profile->summary, PARTS[i].name);
     struct table *table = table_new(0);
     for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
-        uint64_t amount = summary_value(profile->summary, PARTS[i].name);
-        /* Of many short processes, some get a sample too many and others one too few. Each gives
-         * only a shortfall, so the two are offset here. */
-        if (sum > total && g_str_equal(PARTS[i].name, "cpu not sampled"))
-            amount -= MIN(amount, sum - total);
+        uint64_t amount = time_of_part(profile, &PARTS[i]);
         if (amount)
             add_rest(table, profile, amount, PARTS[i].meaning);
     }

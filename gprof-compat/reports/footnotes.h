@@ -15,6 +15,9 @@ void append_losses(const struct profile *profile, GString *out);
 /* Where the run's time went, the losses, and what a gmon file cannot tell. */
 void append_footnotes(const struct profile *profile, GString *out);
 
+/* The CPU time that the footnotes say is in no row. */
+uint64_t time_in_no_row(const struct profile *profile);
+
 /* A row of an indented list of amounts. `where` must outlive the table. */
 void add_rest(struct table *table, const struct profile *profile, uint64_t amount,
               const char *where);

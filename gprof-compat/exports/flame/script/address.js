@@ -1,0 +1,100 @@
+// The view, which lives in the address. Every change goes through go(), and all drawing follows it.
+import { NONE, isComparison, profile } from "./profile.js";
+
+const DEFAULTS = {
+  view: "flame",
+  time: profile.options.wall ? "elapsed" : "cpu",
+  without: profile.options.without.join(), // reasons for waiting, with commas
+  process: "",
+  thread: "",
+  region: "",
+  inline: profile.options.inline ? "on" : "off",
+  widths: "new",
+  zoom: "", // the keys of the functions on the way to a frame, with dots
+  callers: "", // the same, for the sandwich's callers
+  function: "",
+  search: "",
+  sort: isComparison ? "self-change" : "self",
+  table: "whole",
+};
+
+/** @typedef {typeof DEFAULTS} View */
+
+const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(DEFAULTS));
+
+/** @type {Partial<Record<keyof View, string[]>>} */
+const CHOICES = {
+  view: ["flame", "inverted", "sandwich", "source"],
+  time: ["cpu", "elapsed"],
+  inline: ["on", "off"],
+  widths: isComparison ? ["new", "old"] : [],
+  sort: ["self", "total", "calls", ...(isComparison ? ["self-change", "total-change", "calls-change"] : ["per-call"])],
+  table: ["whole", "zoom"],
+};
+
+// Browsers refuse a page that rewrites its address as often as a held key repeats.
+const REWRITE_MILLISECONDS = 100;
+
+export const view = { ...DEFAULTS };
+let pendingRewrite = 0;
+let drawView = () => {};
+
+function viewAsAddress() {
+  const fields = FIELDS.filter((field) => view[field] !== DEFAULTS[field]);
+  return `#${new URLSearchParams(fields.map((field) => [field, view[field]]))}`;
+}
+
+function cancelRewrite() {
+  clearTimeout(pendingRewrite);
+  pendingRewrite = 0;
+}
+
+function rewriteAddress() {
+  cancelRewrite();
+  history.replaceState(null, "", viewAsAddress());
+}
+
+function readAddress() {
+  cancelRewrite();
+  const given = new URLSearchParams(location.hash.slice(1));
+  for (const field of FIELDS) {
+    const value = given.get(field);
+    view[field] = value !== null && (CHOICES[field]?.includes(value) ?? true) ? value : DEFAULTS[field];
+  }
+  drawView();
+}
+
+/**
+ * Changes the view, as a step that Back undoes.
+ * @param {Partial<View>} changes
+ */
+export function go(changes) {
+  if (FIELDS.every((field) => (changes[field] ?? view[field]) === view[field])) return;
+  if (pendingRewrite) rewriteAddress();
+  Object.assign(view, changes);
+  history.pushState(null, "", viewAsAddress());
+  drawView();
+}
+
+/**
+ * Changes the view within the present step, as each letter of a search does.
+ * @param {Partial<View>} changes
+ */
+export function adjust(changes) {
+  Object.assign(view, changes);
+  if (!pendingRewrite) pendingRewrite = setTimeout(rewriteAddress, REWRITE_MILLISECONDS);
+  drawView();
+}
+
+/** @param {() => void} draw Called now, and whenever the view changes. */
+export function followAddress(draw) {
+  drawView = draw;
+  addEventListener("popstate", readAddress);
+  readAddress();
+}
+
+/** @param {number} fn */
+export const keyOf = (fn) => profile.functions.key[fn].toString(36);
+
+/** @param {string} key */
+export const functionWithKey = (key) => (key ? profile.functions.key.indexOf(parseInt(key, 36)) : NONE);
