@@ -6,13 +6,13 @@
 /* What gcc and clang call a lambda's type. */
 static bool starts_lambda(const char *at)
 {
-    return g_str_has_prefix(at, "{lambda") ||
-           (g_str_has_prefix(at, "$_") && g_ascii_isdigit(at[2]));
+    return *at == '{' ? g_str_has_prefix(at, "{lambda")
+                      : *at == '$' && at[1] == '_' && g_ascii_isdigit(at[2]);
 }
 
-static int nesting_change(char character)
+static int nesting_change(char c)
 {
-    return !!strchr("<({", character) - !!strchr(">)}", character);
+    return (c == '<' || c == '(' || c == '{') - (c == '>' || c == ')' || c == '}');
 }
 
 static const char *end_of_lambda(const char *at)
@@ -32,7 +32,7 @@ static const char *find_lambda(const char *name, int *nesting)
 {
     const char *found = NULL;
     int depth = 0;
-    for (const char *at = name; *at; at++) {
+    for (const char *at = name; (at = strpbrk(at, "<>(){}$")); at++) {
         if (starts_lambda(at) && (!found || depth <= *nesting)) {
             found = at;
             *nesting = depth;
@@ -57,52 +57,91 @@ static bool may_name_lambda(const char *symbol)
     return g_str_has_prefix(symbol, "_Z") && (strstr(symbol, "Ul") || strstr(symbol, "$_"));
 }
 
-static bool is_invoker(const struct function *function)
+static bool has_any_prefix(const char *text, const char *const *prefixes)
 {
-    static const char *const INVOKERS[] = {
-        "std::_Function_handler<>::_M_invoke",
-        "std::thread::_State_impl<>::_M_run",
-        "std::__1::__function::__func<>::operator()",
-        "std::__1::__thread_proxy",
+    while (*prefixes && !g_str_has_prefix(text, *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+
+static bool is_in_std(const char *symbol)
+{
+    return has_any_prefix(symbol, (const char *[]){"_ZSt", "_ZNSt", "_ZNKSt", NULL});
+}
+
+/* Those of std::function and std::thread, in libstdc++ and in libc++. */
+static bool is_std_invoker(const char *symbol)
+{
+    static const char *const INVOKERS[][2] = {
+        {"_ZNSt17_Function_handlerI", "E9_M_invokeE"},
+        {"_ZNSt6thread11_State_implI", "E6_M_runE"},
+        {"_ZNSt3__110__function6__funcI", "EclE"},
+        {"_ZNSt3__114__thread_proxy", ""},
     };
-    g_autofree char *name = function_bare_name(function);
     for (size_t i = 0; i < G_N_ELEMENTS(INVOKERS); i++) {
-        if (g_str_has_prefix(name, INVOKERS[i]))
+        if (g_str_has_prefix(symbol, INVOKERS[i][0]) && strstr(symbol, INVOKERS[i][1]))
             return true;
     }
     return false;
 }
 
-enum lambda_role lambda_role(const struct function *function)
+struct description {
+    enum lambda_role role;
+    char *type;
+};
+
+static struct description describe(const struct function *function)
 {
-    if (!may_name_lambda(function->symbol))
-        return NO_LAMBDA;
     g_autofree char *name = function_signature(function);
     int nesting = 0;
     const char *lambda = find_lambda(name, &nesting);
     if (!lambda)
-        return NO_LAMBDA;
-    if (!nesting && g_str_has_prefix(end_of_lambda(lambda), "::operator()"))
-        return LAMBDA_BODY;
-    return is_invoker(function) ? LAMBDA_INVOKER : LAMBDA_USER;
+        return (struct description){NO_LAMBDA, NULL};
+    const char *start = nesting ? start_of_argument(name, lambda) : name,
+               *end = end_of_lambda(lambda);
+    enum lambda_role role = is_std_invoker(function->symbol) ? LAMBDA_INVOKER : LAMBDA_USER;
+    if (!nesting && g_str_has_prefix(end, "::operator()"))
+        role = LAMBDA_BODY;
+    /* What a pointer to the lambda points at. */
+    if (!nesting && has_any_prefix(end, (const char *[]){"::_FUN", "::__invoke", NULL}))
+        role = LAMBDA_INVOKER;
+    return (struct description){role, g_strndup(start, end - start)};
 }
 
-char *lambda_type(const struct function *function)
+/* Spelling out such a name is slow, so it is done once. */
+static struct description description_of(const struct function *function)
 {
-    g_autofree char *name = function_signature(function);
-    int nesting = 0;
-    const char *lambda = find_lambda(name, &nesting);
-    if (!lambda)
-        return NULL;
-    const char *start = nesting ? start_of_argument(name, lambda) : name;
-    return g_strndup(start, end_of_lambda(lambda) - start);
+    static GHashTable *by_symbol;
+    if (!may_name_lambda(function->symbol))
+        return (struct description){NO_LAMBDA, NULL};
+    if (!by_symbol)
+        by_symbol = g_hash_table_new(g_str_hash, g_str_equal);
+    const struct description *known = g_hash_table_lookup(by_symbol, function->symbol);
+    if (known)
+        return *known;
+    struct description description = describe(function);
+    g_hash_table_insert(by_symbol, g_strdup(function->symbol),
+                        g_memdup2(&description, sizeof description));
+    return description;
+}
+
+enum lambda_role lambda_role(const struct function *function)
+{
+    const char *symbol = function->symbol;
+    if (is_in_std(symbol) && !is_std_invoker(symbol))
+        return may_name_lambda(symbol) ? LAMBDA_USER : NO_LAMBDA;
+    return description_of(function).role;
+}
+
+const char *lambda_type(const struct function *function)
+{
+    return description_of(function).type;
 }
 
 char *lambda_scope(const struct function *function)
 {
     static const char ANONYMOUS[] = "(anonymous namespace)::";
-    g_autofree char *type = lambda_type(function);
-    g_autoptr(GString) scope = g_string_new(type);
+    g_autoptr(GString) scope = g_string_new(lambda_type(function));
     g_string_replace(scope, ANONYMOUS, "", 0);
     g_string_replace(scope, "operator()", "operator\1", 0);
     g_autoptr(GString) plain = g_string_new(NULL);
@@ -144,9 +183,20 @@ static struct frame outermost_lambda(const GArray *frames)
     return (struct frame){0};
 }
 
+/* Unoptimised code has hundreds that only pass a lambda on, and are not worth reading DWARF for. */
+static bool is_small_std_function(const struct function *function)
+{
+    enum { SMALL = 256 };
+    const struct function *there =
+        function->binary ? binary_function_at(function->binary, function->start + SMALL) : NULL;
+    return is_in_std(function->symbol) && !(there && there->start == function->start);
+}
+
 struct frame lambda_place(const struct function *function)
 {
     enum lambda_role role = lambda_role(function);
+    if (role == LAMBDA_USER && is_small_std_function(function))
+        return (struct frame){0};
     struct frame declared = function_declaration(function), place = {0};
     /* A profile stores an invoker's origin as its declaration. */
     if (role == LAMBDA_BODY ||

@@ -17,9 +17,8 @@ enum lambda_role lambda_role(const struct function *function);
  * no other name. */
 bool is_nameless_call_operator(const struct function *function);
 
-/* The lambda's type, such as "main::{lambda(int)#2}"; NULL if there is none. The caller frees
- * it. */
-char *lambda_type(const struct function *function);
+/* The lambda's type, such as "main::{lambda(int)#2}"; NULL if there is none. */
+const char *lambda_type(const struct function *function);
 
 /* The function that the lambda is written in; NULL if it is not known. The caller frees it. */
 char *lambda_scope(const struct function *function);

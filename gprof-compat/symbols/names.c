@@ -149,10 +149,13 @@ char *function_signature(const struct function *function)
 }
 
 /* A name is seldom shorter than its symbol, so a long symbol is not worth trying. */
+bool parameters_may_fit(const struct function *function, size_t width)
+{
+    return strlen(function->symbol) <= width + width / 2;
+}
+
 static GString *name_with_parameters(const char *symbol, size_t width)
 {
-    if (strlen(symbol) > width + width / 2)
-        return NULL;
     g_autoptr(GString) name = demangled(symbol, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
     if (name->len > width && g_str_has_prefix(symbol, "_Z"))
         drop_template_arguments(name);
@@ -162,7 +165,9 @@ static GString *name_with_parameters(const char *symbol, size_t width)
 char *function_short_name(const struct function *function, size_t width)
 {
     bool is_plain = !function->twins && !function->is_ada;
-    GString *name = is_plain ? name_with_parameters(function->symbol, width) : NULL;
+    GString *name = is_plain && parameters_may_fit(function, width)
+                        ? name_with_parameters(function->symbol, width)
+                        : NULL;
     g_autofree char *text =
         with_unit(name ? name : with_twins(function, bare_name, TWINS_IN_SHORT_NAME), function);
     return text_printable(text);
@@ -224,7 +229,8 @@ char *function_unnumbered_name(const struct function *function)
     /* Lambdas and unnamed types of gcc and of clang, and suffixes such as "._omp_fn.3". */
     static GRegex *numbers;
     if (!numbers)
-        numbers = g_regex_new("#\\d+(?=})|(?<=\\$_)\\d+|\\.\\d+(?=$|[.\\]])", G_REGEX_RAW, 0, NULL);
+        numbers = g_regex_new("#\\d+(?=})|(?<=\\$_)\\d+|\\.\\d+(?=$|[.\\]])",
+                              G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     g_autofree char *symbol = function_stable_symbol(function);
     g_autoptr(GString) name = demangled(symbol, DMGL_ANSI | DMGL_PARAMS);
     if (function->is_anonymous || !strpbrk(name->str, "#$."))

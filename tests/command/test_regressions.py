@@ -47,7 +47,7 @@ def test_the_cause_is_first_and_its_line_is_shown(lab, cc, plant, culprit, line)
     (function,) = json.loads(gmon2(lab, "annotate", "--json", first["label"], "new.pb").stdout)["functions"]
     planted = [row for part in function["listings"] for row in part["lines"] if line in row["text"]]
     assert planted[0]["total"] > 0.25 * function["total"]
-    assert line in gmon2(lab, "annotate", "new.pb").stdout
+    assert line in gmon2(lab, "annotate", first["label"], "new.pb").stdout
 
 
 @pytest.mark.parametrize("cc", ["g++", "clang++"])
