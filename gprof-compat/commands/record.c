@@ -11,17 +11,19 @@
 #include "commands/preload.h"
 #include "commands/ranks.h"
 #include "readers/readers.h"
+#include "reports/longest_waits.h"
 #include "reports/report.h"
 #include "reports/table.h"
 #include "support/child.h"
 #include "support/messages.h"
 #include "support/output.h"
 #include "support/scratch.h"
+#include "watch/watcher.h"
 #include "writers/writers.h"
 
 struct request {
     char *output, **program;
-    gboolean quiet, no_wait;
+    gboolean quiet, no_wait, wall;
     bool awaits_start;
     bool may_share_output; /* with other ranks */
     unsigned rank;
@@ -35,6 +37,7 @@ static struct request parse(char **words)
                     "Where the profile goes (default: " DEFAULT_FULL_PROFILE ")"),
         OPTION_FLAG("quiet", 'q', &request.quiet, "Do not print the hottest lines"),
         OPTION_FLAG("no-wait", 0, &request.no_wait, "Do not wait for children that outlive PROG"),
+        OPTION_FLAG("wall", 'w', &request.wall, "Also record where threads wait, and why"),
         {0},
     };
     request.program = parse_options(
@@ -61,6 +64,7 @@ static struct request parse(char **words)
 struct outcome {
     int status; /* as from wait */
     double cpu_seconds;
+    struct watcher *watcher; /* NULL without --wall */
 };
 
 static struct outcome run_program(const struct request *request, const struct setting_values *run)
@@ -73,7 +77,11 @@ static struct outcome run_program(const struct request *request, const struct se
     struct child child =
         child_start(request->program, environment, !request->no_wait,
                     lacks_directory ? "; write ./ before a program in this directory" : "");
+    if (request->wall)
+        outcome.watcher = watcher_start(getpid());
     outcome.status = child_finish(&child);
+    if (outcome.watcher)
+        watcher_stop(outcome.watcher);
     outcome.cpu_seconds = cpu_seconds_of_children() - cpu_before;
     return outcome;
 }
@@ -97,6 +105,7 @@ static void tell_result(const struct request *request, struct symbolizer *symbol
     if (request->quiet)
         return;
     g_autoptr(GString) lines = report_hottest_lines(symbolizer, terminal_width(STDERR_FILENO));
+    append_longest_waits(symbolizer, terminal_width(STDERR_FILENO), lines);
     note("wrote %s; 'gmon2 report' and 'gmon2 flame' show more", request->output);
     fputs(lines->str, stderr);
 }
@@ -115,6 +124,8 @@ static bool collect(const struct request *request, const struct outcome *outcome
     struct symbolizer *symbolizer = NULL;
     if (read_profile_files(profile, (char **)paths->pdata, paths->len, &error)) {
         account_for_missing(profile, paths->len, outcome->cpu_seconds, outcome->status);
+        if (outcome->watcher)
+            watcher_add_to(outcome->watcher, profile);
         symbolizer = save(request, profile, &error);
     }
     if (error) {
@@ -155,6 +166,8 @@ int command_record(char **words)
 {
     struct request request = parse(words);
     const struct setting_values *run = read_run_settings();
+    if (request.wall && run->event)
+        fatal_usage("--wall adds waiting time to CPU time, so it does not go with GMON2_EVENT");
     choose_output(&request, run);
     /* The launcher would mix the ranks' tables. */
     request.quiet |= run->rank > 0;

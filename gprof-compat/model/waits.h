@@ -18,6 +18,9 @@ enum wait_reason {
     WAIT_REASON_COUNT
 };
 
+/* In the summary: threads whose waits the kernel refused to show. */
+#define THREADS_NOT_WATCHED "threads not watched"
+
 /* A set of reasons. */
 typedef unsigned wait_reasons;
 enum { ALL_WAIT_REASONS = (1 << WAIT_REASON_COUNT) - 1 };

@@ -103,6 +103,7 @@ void append_losses(const struct profile *profile, GString *out)
 {
     append_lost_calls(profile, out);
     append_limits(profile, out);
+    append_unwatched(profile, out);
 }
 
 void append_footnotes(const struct profile *profile, GString *out)

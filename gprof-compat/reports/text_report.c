@@ -4,6 +4,7 @@
 
 #include "reports/columns.h"
 #include "reports/footnotes.h"
+#include "reports/longest_waits.h"
 #include "support/text.h"
 
 enum { ROOM_FOR_INDENTS = 24 };
@@ -141,6 +142,8 @@ GString *report_as_text(const struct report *report)
             report->spread_is_of_total ? "total" : "self", profile->event ? "count" : "time");
     append_rows(report, g_string_append_c(out, '\n'));
     append_legend(report, out);
+    if (report->by == BY_WAIT)
+        append_longest_waits(report->symbolizer, terminal_width(STDOUT_FILENO), out);
     append_left_out(report, out);
     append_footnotes(profile, out);
     return out;

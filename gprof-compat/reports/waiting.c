@@ -1,5 +1,8 @@
 #include "reports/waiting.h"
 
+#include <inttypes.h>
+
+#include "model/summary.h"
 #include "model/waits.h"
 
 void append_elapsed(const struct profile *profile, GString *out)
@@ -15,4 +18,14 @@ void append_waiting_hint(const struct profile *profile, GString *out)
         return;
     g_string_append_printf(out, "The run mostly waited; 'gmon2 %s --wall' shows where and why.\n",
                            profile->has_waits ? "report" : "record");
+}
+
+void append_unwatched(const struct profile *profile, GString *out)
+{
+    uint64_t threads = summary_value(profile->summary, THREADS_NOT_WATCHED);
+    if (threads && profile->measures_wall)
+        g_string_append_printf(out,
+                               "\nThe kernel did not show where %" PRIu64 " thread%s waited; "
+                               "'gmon2 record' said why.\n",
+                               threads, threads == 1 ? "" : "s");
 }

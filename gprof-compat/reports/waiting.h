@@ -10,4 +10,7 @@ void append_elapsed(const struct profile *profile, GString *out);
 /* A line that names --wall, if the run mostly waited and CPU time is the measure. */
 void append_waiting_hint(const struct profile *profile, GString *out);
 
+/* A line, if the kernel refused to show some threads' waits. */
+void append_unwatched(const struct profile *profile, GString *out);
+
 #endif

@@ -9,6 +9,7 @@ runtime_sources += files(
   'exit_order.c',
   'fork.c',
   'namespaces.c',
+  'outside_view.c',
   'periodic_dump.c',
   'profile_lock.c',
   'standby.c',
