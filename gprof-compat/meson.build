@@ -71,6 +71,7 @@ profile_sources = files(
   'readers/pprof_samples.c',
   'readers/pprof_tables.c',
   'readers/pprof_types.c',
+  'readers/build_stamp.c',
   'readers/profile_file.c',
   'support/catalog.c',
   'support/intern.c',

@@ -91,6 +91,7 @@ static struct symbolizer *save(const struct request *request, struct profile *pr
                                GError **error)
 {
     struct symbolizer *symbolizer = symbolizer_new(profile, NULL);
+    modules_use_copies(symbolizer->modules, drop_box_path());
     symbolizer_store_names(symbolizer);
     g_autoptr(GString) contents = write_pprof(profile);
     if (request->may_share_output)

@@ -78,6 +78,9 @@ struct profile {
     int64_t duration_ns; /* by the wall clock */
     int64_t written_s;   /* when the oldest file was last changed */
 
+    uint32_t build_stamp; /* of gmon files that the runtime wrote; else 0 */
+    bool has_several_builds;
+
     /* Labels lose their thread ID and process, so that the stacks of many processes add up. */
     bool sums_processes;
     bool keeps_ranks;      /* even then */

@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 #include "model/gmon_format.h"
+#include "readers/build_stamp.h"
 #include "support/intern.h"
 #include "support/messages.h"
 
@@ -92,6 +93,7 @@ static bool read_file(struct profile *profile, const char *path, GError **error)
     gzclose(stream);
     if (!complete)
         return false;
+    read_build_stamp(profile, contents->data, contents->len);
     if (profile->kind == PROFILE_EMPTY || status.st_mtime < profile->written_s)
         profile->written_s = status.st_mtime;
 

@@ -178,7 +178,7 @@ static uint64_t address_of_offset(const struct binary *binary, uint64_t file_off
 uint64_t binary_address_in_mapping(const struct binary *binary, const struct mapping *mapping,
                                    uint64_t distance)
 {
-    /* The runtime's mapping spans all segments of code, which lie further apart than in the file.
+    /* A mapping may span several segments, which lie further apart than in the file.
      */
     for (guint i = 0; i < binary->code_segments->len; i++) {
         const GElf_Phdr *segment = &g_array_index(binary->code_segments, GElf_Phdr, i);

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fts.h>
 
+#include "../../lib/write/mailbox_layout.h"
 #include "support/intern.h"
 #include "support/magic.h"
 #include "support/messages.h"
@@ -13,6 +14,7 @@ enum { MAX_FILES_IN_DIRECTORY = 1000000 };
 
 struct binary_search {
     const struct profile *profile;
+    const char *drop_box;
     GHashTable *opened;      /* by interned path: a binary may have several mappings */
     GPtrArray *files;        /* the interned paths below the directories */
     GHashTable *by_build_id; /* those that are binaries; made when a name is of no use */
@@ -51,6 +53,11 @@ void binary_search_add_directory(struct binary_search *search, const char *direc
         fts_close(walk);
 }
 
+void binary_search_use_copies(struct binary_search *search, const char *drop_box)
+{
+    search->drop_box = drop_box;
+}
+
 static struct binary *open_once(struct binary_search *search, const char *path, GError **error)
 {
     struct binary *binary = g_hash_table_lookup(search->opened, intern(path));
@@ -76,6 +83,25 @@ static struct binary *candidate(struct binary_search *search, const struct mappi
     return binary && binary_is_build_of(binary, mapping) && has_code(binary) ? binary : NULL;
 }
 
+/* One that has another name on disk takes that of its mapping. */
+static struct binary *renamed_candidate(struct binary_search *search, const struct mapping *mapping,
+                                        const char *path)
+{
+    struct binary *binary = candidate(search, mapping, path);
+    g_autofree char *name = g_path_get_basename(mapping->path);
+    if (binary && !binary->functions)
+        binary->module = intern(name);
+    return binary;
+}
+
+static struct binary *find_copy(struct binary_search *search, const struct mapping *mapping)
+{
+    g_autofree char *name = g_path_get_basename(mapping->path);
+    g_autofree char *path = g_strconcat(search->drop_box, "/" COPY_PREFIX, mapping->key.build_id,
+                                        has_build_id(mapping) ? "" : name, NULL);
+    return renamed_candidate(search, mapping, path);
+}
+
 /* Of several copies, one that has not been stripped is best. */
 static struct binary *find_by_name(struct binary_search *search, const struct mapping *mapping)
 {
@@ -88,7 +114,7 @@ static struct binary *find_by_name(struct binary_search *search, const struct ma
             best = binary;
     }
     if (best && !has_build_id(mapping))
-        note_if_newer(search->profile, best);
+        note_if_rebuilt(search->profile, best);
     return best;
 }
 
@@ -110,12 +136,7 @@ static struct binary *find_by_build_id(struct binary_search *search, const struc
     }
     const char *path = g_hash_table_lookup(search->by_build_id, mapping->key.build_id);
     g_autofree char *published = path ? NULL : binary_with_build_id(mapping->key.build_id);
-    struct binary *binary = candidate(search, mapping, path ? path : published);
-    if (binary) {
-        g_autofree char *name = g_path_get_basename(mapping->path);
-        binary->module = intern(name);
-    }
-    return binary;
+    return renamed_candidate(search, mapping, path ? path : published);
 }
 
 static struct binary *find_at_own_path(struct binary_search *search, const struct mapping *mapping,
@@ -139,8 +160,13 @@ struct binary *binary_search_find(struct binary_search *search, const struct map
 {
     g_autoptr(GError) problem = NULL;
     struct binary *binary = find_by_name(search, mapping);
+    /* Without a build ID, the file that has taken its place may pass for it. */
+    if (!binary && search->drop_box && !has_build_id(mapping))
+        binary = find_copy(search, mapping);
     if (!binary)
         binary = find_at_own_path(search, mapping, &problem);
+    if (!binary && search->drop_box)
+        binary = find_copy(search, mapping);
     if (!binary && has_build_id(mapping))
         binary = find_by_build_id(search, mapping);
     if (!binary)

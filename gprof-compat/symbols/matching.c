@@ -84,9 +84,18 @@ bool binary_is_build_of(const struct binary *binary, const struct mapping *mappi
            (!*binary->build_id && mapping->key.build_id == binary_layout_id(binary));
 }
 
-void note_if_newer(const struct profile *profile, const struct binary *binary)
+void note_if_rebuilt(const struct profile *profile, const struct binary *binary)
 {
-    if (binary->changed_s > profile->written_s)
+    const char *build = *binary->build_id ? binary->build_id : binary_layout_id(binary);
+    if (profile->has_several_builds)
+        note("warning: these files are of different builds, so names may be wrong; give only those "
+             "of %s",
+             binary->path);
+    else if (profile->build_stamp && profile->build_stamp != build_stamp(build))
+        note("warning: %s was rebuilt since the run began, or is another program, so names may be "
+             "wrong; give the binary that was run, or profile again",
+             binary->path);
+    else if (binary->changed_s > profile->written_s)
         note("warning: %s is newer than the profile; if it was rebuilt, names are wrong, so "
              "profile again",
              binary->path);

@@ -13,7 +13,7 @@ bool has_build_id(const struct mapping *mapping);
 /* As far as the build ID or the layout can tell. */
 bool binary_is_build_of(const struct binary *binary, const struct mapping *mapping);
 
-/* Warns of a binary that is newer than the profile, where no build ID can settle the matter. */
-void note_if_newer(const struct profile *profile, const struct binary *binary);
+/* Warns of a binary that is newer than the profile, or that a gmon file's stamp is not of. */
+void note_if_rebuilt(const struct profile *profile, const struct binary *binary);
 
 #endif

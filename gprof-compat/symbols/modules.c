@@ -37,7 +37,7 @@ static void adopt_for_gmon(struct modules *modules, struct binary *binary)
         fatal("%s is stripped, so its functions have no names; give the binary as it was before "
               "stripping, or install its debug file",
               binary->path);
-    note_if_newer(modules->profile, binary);
+    note_if_rebuilt(modules->profile, binary);
     modules->by_mapping[0] = (struct module){.name = binary->module, .binary = binary};
 }
 
@@ -67,7 +67,7 @@ static const struct mapping *adopt_for_full_profile(struct modules *modules, str
               "or profile again",
               binary->path, has_build_id(namesake) ? "build ID" : "code");
     if (!*binary->build_id)
-        note_if_newer(modules->profile, binary);
+        note_if_rebuilt(modules->profile, binary);
     return first;
 }
 
@@ -108,6 +108,11 @@ struct modules *modules_new(const struct profile *profile, char *const *programs
         has_chosen_program = true;
     }
     return modules;
+}
+
+void modules_use_copies(struct modules *modules, const char *drop_box)
+{
+    binary_search_use_copies(modules->search, drop_box);
 }
 
 const struct mapping *modules_program(const struct modules *modules)

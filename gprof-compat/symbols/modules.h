@@ -9,6 +9,9 @@
  * profile is fatal. */
 struct modules *modules_new(const struct profile *profile, char *const *programs);
 
+/* For `record`: see binary_search_use_copies. */
+void modules_use_copies(struct modules *modules, const char *drop_box);
+
 /* The mapping that the first of programs stands for, or else the profile's executable. */
 const struct mapping *modules_program(const struct modules *modules);
 

@@ -43,7 +43,7 @@ static int read_status_without_statx(int descriptor, const char *path, int flags
     errno = saved_errno;
 #endif
     *status = (struct file_status){
-        answer.st_mode, answer.st_uid, answer.st_size,
+        answer.st_mode, answer.st_uid, answer.st_size, answer.st_ino,
         identity_of(answer.st_ino, major(answer.st_dev), minor(answer.st_dev))};
     return error;
 }
@@ -56,7 +56,7 @@ static int read_status(int descriptor, const char *path, int flags, struct file_
     if (IS_REFUSED(error, SYS_statx))
         return read_status_without_statx(descriptor, path, flags, status);
     *status =
-        (struct file_status){answer.mode, answer.owner, answer.size,
+        (struct file_status){answer.mode, answer.owner, answer.size, answer.inode,
                              identity_of(answer.inode, answer.device_major, answer.device_minor)};
     return error;
 }
@@ -71,9 +71,14 @@ int file_status_of(int descriptor, struct file_status *status)
     return read_status(descriptor, "", AT_EMPTY_PATH, status);
 }
 
-int file_open(const char *path, int flags, mode_t mode)
+int file_status_behind(const char *path, struct file_status *status)
 {
-    flags |= O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_LARGEFILE;
+    return read_status(AT_FDCWD, path, 0, status);
+}
+
+static int open_path(const char *path, int flags, mode_t mode)
+{
+    flags |= O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_LARGEFILE;
     int descriptor = KERNEL_CALL(SYS_openat, AT_FDCWD, path, flags, mode);
 #ifdef SYS_open
     if (IS_REFUSED(descriptor, SYS_openat))
@@ -86,6 +91,16 @@ int file_open(const char *path, int flags, mode_t mode)
         return descriptor;
     file_close(descriptor);
     return moved;
+}
+
+int file_open(const char *path, int flags, mode_t mode)
+{
+    return open_path(path, flags | O_NOFOLLOW, mode);
+}
+
+int file_open_behind(const char *path)
+{
+    return open_path(path, O_RDONLY, 0);
 }
 
 int file_open_regular(const char *path, int flags)

@@ -12,12 +12,17 @@ struct file_status {
     mode_t mode;
     uid_t owner;
     uint64_t size;
+    uint64_t inode;
     uint64_t identity; /* of device and inode */
 };
 
 /* Does not follow a final symlink. */
 int file_status_at(const char *path, struct file_status *status);
 int file_status_of(int descriptor, struct file_status *status);
+
+/* These two do follow it. The second opens for reading. */
+int file_status_behind(const char *path, struct file_status *status);
+int file_open_behind(const char *path);
 
 /* Follows no final symlink, never blocks, and never returns a standard descriptor: other threads
  * may still be printing to one that the program has closed. */

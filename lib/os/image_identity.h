@@ -3,11 +3,12 @@
 #define GMON2_IMAGE_IDENTITY_H
 
 #include "loader.h"
+#include "text.h"
 
-enum { BUILD_ID_MAX_SIZE = 64 };
+enum { BUILD_ID_MAX_SIZE = 64, BUILD_ID_TEXT_SIZE = 2 * BUILD_ID_MAX_SIZE + 1 };
 
-/* Returns its size: 0 if there is none, or one that is too long. */
-size_t image_build_id(const struct image *image, const unsigned char **bytes);
+/* Adds the build ID in hex. An image with none, or one that is too long, has its layout ID. */
+void image_add_build_id(struct text *text, const struct image *image);
 
 /* A hash of the path, the build ID and the size of the code. */
 uint64_t image_identity(const struct image *image);

@@ -23,4 +23,16 @@ static inline uint64_t layout_id_add_bytes(uint64_t id, const uint8_t *bytes, si
     return id;
 }
 
+/* A gmon file's header has room for 16 bits of a build ID or layout ID, which is given as text.
+ * They lie in the low half of its mark, above a tag that tells them from what others put there. */
+enum { BUILD_STAMP_TAG = 0xb1d5, BUILD_STAMP_SHIFT = 16 };
+
+static inline uint32_t build_stamp(const char *id)
+{
+    uint64_t hash = 0;
+    for (; *id; id++)
+        hash = layout_id_add(hash, (unsigned char)*id);
+    return (uint32_t)hash << BUILD_STAMP_SHIFT | BUILD_STAMP_TAG;
+}
+
 #endif

@@ -31,20 +31,14 @@ static size_t start_up_count;
 static const struct r_debug *debug_list;
 static uintptr_t page_size;
 
-#define FOR_EACH_SEGMENT(segment, image)                                                           \
-    for (const ElfW(Phdr) * (segment) = (image)->segments;                                         \
-         (segment) < (image)->segments + (image)->segment_count; (segment)++)
-
 static void find_code(struct image *image)
 {
-    image->code_start = image->code_end = image->code_file_offset = 0;
+    image->code_start = image->code_end = 0;
     FOR_EACH_SEGMENT(segment, image) {
-        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+        if (!is_code_segment(segment))
             continue;
-        if (!image->code_end) {
+        if (!image->code_end)
             image->code_start = image->bias + segment->p_vaddr;
-            image->code_file_offset = segment->p_offset;
-        }
         image->code_end = image->bias + segment->p_vaddr + segment->p_memsz;
     }
 }
@@ -58,10 +52,32 @@ static int take_first_image(struct dl_phdr_info *first, size_t size, void *unuse
     return 1;
 }
 
+/* As in `ld.so ./prog`. The kernel then takes the loader for the executable. */
+static bool was_started_by_loader(void)
+{
+    FOR_EACH_SEGMENT(segment, &executable_image) {
+        if (segment->p_type == PT_INTERP)
+            return getauxval(AT_BASE) == 0;
+    }
+    return false;
+}
+
+/* Read at start-up: the link is gone after a chroot, or once the main thread has ended. */
+static const char *path_of_executable(void)
+{
+    static const char DELETED[] = " (deleted)";
+    static char path[PATH_MAX];
+    long length = KERNEL_CALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
+    if (length <= 0 || was_started_by_loader())
+        return (const char *)getauxval(AT_EXECFN);
+    long unmarked = length - (long)strlen(DELETED);
+    if (unmarked > 0 && strcmp(path + unmarked, DELETED) == 0)
+        path[unmarked] = '\0';
+    return path;
+}
+
 void loader_prepare(void)
 {
-    static char path[PATH_MAX];
-
     dl_iterate_phdr(take_first_image, NULL);
     find_code(&executable_image);
     debug_list = (const void *)image_dynamic_value(&executable_image, DT_DEBUG);
@@ -71,9 +87,7 @@ void loader_prepare(void)
     loader_note_load();
     page_size = getauxval(AT_PAGESZ);
     executable_entry = getauxval(AT_ENTRY);
-    /* Read now: the link is gone after a chroot, or once the main thread has ended. */
-    long length = KERNEL_CALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
-    executable_image.path = length > 0 ? path : (const char *)getauxval(AT_EXECFN);
+    executable_image.path = path_of_executable();
 }
 
 const struct r_debug *loader_debug_list(void)

@@ -12,8 +12,17 @@ struct image {
     uintptr_t bias; /* run-time address less link-time address */
     const ElfW(Phdr) * segments;
     size_t segment_count;
-    uintptr_t code_start, code_end, code_file_offset; /* addresses are run-time ones */
+    uintptr_t code_start, code_end; /* run-time addresses that span all segments of code */
 };
+
+#define FOR_EACH_SEGMENT(segment, image)                                                           \
+    for (const ElfW(Phdr) * (segment) = (image)->segments;                                         \
+         (segment) < (image)->segments + (image)->segment_count; (segment)++)
+
+static inline bool is_code_segment(const ElfW(Phdr) * segment)
+{
+    return segment->p_type == PT_LOAD && segment->p_flags & PF_X;
+}
 
 static inline bool image_holds_code(const struct image *image, uintptr_t address)
 {

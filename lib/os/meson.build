@@ -13,6 +13,7 @@ runtime_sources += loader_sources + files(
   'linked_version.c',
   'load_notice.c',
   'lock.c',
+  'mapped_files.c',
   'message.c',
   'numbers_file.c',
   'paths.c',

@@ -41,20 +41,30 @@ struct candidates {
     size_t first, end;
 };
 
-static struct candidates in_gnu_hash_chain(const uint32_t *table, const char *name)
+static const uint32_t *gnu_hash_buckets(const uint32_t *table)
 {
-    uint32_t hash = 5381;
-    for (; *name; name++)
-        hash = hash * 33 + (unsigned char)*name;
-    uint32_t bucket_count = table[0], first_hashed = table[1], filter_words = table[2];
-    const uint32_t *buckets = table + 4 + filter_words * (sizeof(ElfW(Addr)) / sizeof *table);
-    const uint32_t *chains = buckets + bucket_count;
-    size_t first = bucket_count ? buckets[hash % bucket_count] : 0, last = first;
+    uint32_t filter_words = table[2];
+    return table + 4 + filter_words * (sizeof(ElfW(Addr)) / sizeof *table);
+}
+
+static struct candidates gnu_hash_chain(const uint32_t *table, size_t first)
+{
+    uint32_t bucket_count = table[0], first_hashed = table[1];
+    const uint32_t *chains = gnu_hash_buckets(table) + bucket_count;
+    size_t last = first;
     if (!first)
         return (struct candidates){0, 0};
     while (!(chains[last - first_hashed] & 1))
         last++;
     return (struct candidates){first, last + 1};
+}
+
+static struct candidates in_gnu_hash_chain(const uint32_t *table, const char *name)
+{
+    uint32_t hash = 5381, bucket_count = table[0];
+    for (; *name; name++)
+        hash = hash * 33 + (unsigned char)*name;
+    return gnu_hash_chain(table, bucket_count ? gnu_hash_buckets(table)[hash % bucket_count] : 0);
 }
 
 static struct candidates candidates_for(const struct image *image, const char *name)
@@ -77,6 +87,27 @@ const ElfW(Sym) * image_definition(const struct image *image, const char *name, 
             has_version(image, i, version))
             return &symbols[i];
     return NULL;
+}
+
+/* A GNU hash table has no count, but its last chain ends with the last symbol. */
+static size_t symbol_count(const struct image *image)
+{
+    const uint32_t *gnu_hash = dynamic_table(image, DT_GNU_HASH);
+    if (!gnu_hash)
+        return candidates_for(image, "").end;
+    const uint32_t *buckets = gnu_hash_buckets(gnu_hash);
+    size_t last = 0;
+    for (size_t i = 0; i < gnu_hash[0]; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    return gnu_hash_chain(gnu_hash, last).end;
+}
+
+struct symbol_table image_symbol_table(const struct image *image)
+{
+    struct symbol_table table = {dynamic_table(image, DT_SYMTAB), 0,
+                                 dynamic_table(image, DT_STRTAB)};
+    table.count = table.symbols && table.strings ? symbol_count(image) : 0;
+    return table;
 }
 
 static bool search_relocations(const struct image *image, int table_tag, int size_tag,

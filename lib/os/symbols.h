@@ -9,6 +9,15 @@
 const ElfW(Sym) *
     image_definition(const struct image *image, const char *name, const char *version);
 
+struct symbol_table {
+    const ElfW(Sym) * symbols;
+    size_t count;
+    const char *strings;
+};
+
+/* It has at least all that the image defines. */
+struct symbol_table image_symbol_table(const struct image *image);
+
 /* A place where an image keeps the address of something that another image defines. */
 struct import {
     const char *name;

@@ -15,6 +15,7 @@
 #include "profile_lock.h"
 #include "signals/abort_mask.h"
 #include "signals/actions.h"
+#include "snapshot/module_files.h"
 #include "snapshot/snapshot.h"
 #include "standby.h"
 #include "thread.h"
@@ -51,6 +52,7 @@ static void prepare(void)
     names_read_environment();
     paths_prepare();
     modules_prepare();
+    module_files_prepare();
     profile_prepare();
     unwind_prepare();
     binding_watch_libraries();
@@ -88,8 +90,7 @@ static void begin_running(uintptr_t low, uintptr_t high, bool record)
         actions_catch_endings(settings.dump_signal);
         abort_mask_prepare();
     }
-    executable_module.timed_start = low;
-    executable_module.timed_end = high;
+    executable_set_timed_range(low, high);
     snapshot_reset();
     state_run(record);
     if (is_first_start && !is_on_standby)

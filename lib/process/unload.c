@@ -5,6 +5,7 @@
 #include "patch/patcher.h"
 #include "profile_lock.h"
 #include "snapshot/archive.h"
+#include "snapshot/module_files.h"
 #include "standby.h"
 #include "unwind/unwind.h"
 
@@ -25,8 +26,10 @@ void unload_note_finalized(uintptr_t library)
         return;
     lock_take(&profile_lock);
     struct unloading_library *unloading = module_begin_unload(library, kernel_thread_id());
-    if (unloading)
+    if (unloading) {
         archive_library(unloading);
+        module_files_note_unload(unloading);
+    }
     lock_release(&profile_lock);
     unwind_forget_code();
 }

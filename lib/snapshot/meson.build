@@ -2,6 +2,8 @@ runtime_sources += files(
   'archive.c',
   'limit_report.c',
   'module.c',
+  'module_exports.c',
+  'module_files.c',
   'snapshot.c',
   'summary.c',
   'thread_name.c',

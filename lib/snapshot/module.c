@@ -1,6 +1,6 @@
 #include "module.h"
 
-#include "os/image_identity.h"
+#include "os/hash.h"
 #include "os/paths.h"
 #include "os/text.h"
 #include "record/limit.h"
@@ -26,18 +26,31 @@ static struct unloading_library *unloading, *spare_unloadings;
 static struct module_place recent[64];
 static size_t recent_count;
 
+static void describe_segments(struct module *module, const struct image *image)
+{
+    module->segment_count = 0;
+    FOR_EACH_SEGMENT(segment, image) {
+        if (!is_code_segment(segment))
+            continue;
+        if (module->segment_count < MOST_CODE_SEGMENTS)
+            module->segments[module->segment_count++] =
+                (struct code_segment){segment->p_vaddr, 0, segment->p_offset};
+        module->segments[module->segment_count - 1].end = segment->p_vaddr + segment->p_memsz;
+    }
+}
+
 static void describe(struct module *module, const struct image *image)
 {
-    const unsigned char *build_id = NULL;
-    module->build_id_size = image_build_id(image, &build_id);
-    if (module->build_id_size)
-        memcpy(module->build_id, build_id, module->build_id_size);
-    module->path = image->path;
+    struct text build_id = TEXT_IN(module->build_id);
+    image_add_build_id(&build_id, image);
+    module->path = module->present_path = image->path;
     module->first_bias = image->bias;
     module->code_start = image->code_start - image->bias;
     module->code_end = image->code_end - image->bias;
-    module->code_file_offset = image->code_file_offset;
-    module->identity = image_identity(image);
+    describe_segments(module, image);
+    uint64_t hash = hash_bytes(image_identity(image), build_id.chars, build_id.length);
+    module->identity =
+        hash << BUILD_STAMP_SHIFT | build_stamp(module->build_id) >> BUILD_STAMP_SHIFT;
 }
 
 static void describe_library(struct module *module, const struct image *image)
@@ -55,6 +68,24 @@ void modules_prepare(void)
     describe(&executable_module, &executable_image);
     executable_module.number = 1;
     executable_module.entry = executable_entry - executable_image.bias;
+    executable_module.loaded_at = executable_image.code_start;
+}
+
+/* gcrt1.o gives the range from the program's start to `etext`, which leaves out other segments. */
+void executable_set_timed_range(uintptr_t low, uintptr_t high)
+{
+    bool is_all = executable_module.segment_count > 1 && high > executable_entry &&
+                  (low <= executable_image.code_start || low == executable_entry);
+    executable_module.timed_start = is_all ? 0 : low;
+    executable_module.timed_end = is_all ? UINTPTR_MAX : high;
+}
+
+void module_set_present_path(struct module *module, const char *path)
+{
+    size_t size = strlen(path) + 1;
+    char *copy = strcmp(path, module->present_path) != 0 ? arena_take(&arena, size) : NULL;
+    if (copy)
+        module->present_path = memcpy(copy, path, size);
 }
 
 /* Finds the library's module, or lists a new one unless `most` libraries have one already. */
@@ -75,7 +106,7 @@ static struct module *module_like(const struct module *description, unsigned mos
         !(module = arena_take(&arena, sizeof *module + strlen(path) + 1)))
         return NULL;
     *module = *description;
-    module->path = memcpy(module + 1, path, strlen(path) + 1);
+    module->path = module->present_path = memcpy(module + 1, path, strlen(path) + 1);
     module->number = number;
     identified->count = numbered->count = (uintptr_t)module;
     last_module->next = module;
@@ -97,6 +128,8 @@ static bool ask_loader(uintptr_t address, struct module_place *place)
     describe_library(&description, &image);
     *place = (struct module_place){module_like(&description, MOST_LIBRARY_FILES), image.code_start,
                                    image.code_end};
+    if (place->module)
+        place->module->loaded_at = image.code_start;
     return true;
 }
 
@@ -133,6 +166,8 @@ bool module_function_may_start_at(const struct module *module, uint64_t address)
 
 void modules_forget_places(void)
 {
+    for (struct module *library = executable_module.next; library; library = library->next)
+        library->loaded_at = 0;
     recent_count = 0;
 }
 

@@ -12,24 +12,38 @@
 #define GMON2_MODULE_H
 
 #include "os/image_identity.h"
+#include "os/layout_id.h"
 
 #include <limits.h>
 #include <sys/types.h>
+
+/* Linkers make one, and BOLT or a linker script a few. The last stands for any further ones. */
+enum { MOST_CODE_SEGMENTS = 8 };
+
+struct code_segment {
+    uintptr_t start, end, file_offset;
+};
 
 /* There is one for each file, however often and wherever it is loaded. */
 struct module {
     struct module *next;
     unsigned number;   /* 1 for the executable, and counting up along the list */
-    uint64_t identity; /* see image_identity */
-    const char *path;
-    unsigned char build_id[BUILD_ID_MAX_SIZE];
-    size_t build_id_size;
+    uint64_t identity; /* of path and build; the lowest bits are those of the build's stamp */
+    const char *path;  /* by which it was loaded */
+    char build_id[BUILD_ID_TEXT_SIZE];
+
+    /* For the full profile; see module_files.h. */
+    const char *present_path;
+    const struct exports *exports;
+    uintptr_t loaded_at; /* where this round of lookups found its code; else 0 */
 
     /* Run-time address less link-time address, when the module was first seen. The full profile
      * shows all loads of a library as if they had been at that place. */
     uintptr_t first_bias;
-    /* The executable code: its link-time range, and where it starts in the file. */
-    uintptr_t code_start, code_end, code_file_offset;
+    /* The executable code: its whole link-time range, and the parts of that. */
+    uintptr_t code_start, code_end;
+    struct code_segment segments[MOST_CODE_SEGMENTS];
+    size_t segment_count;
     /* The link-time address of _start or _init. A gmon file describes one module, so calls from
      * outside are shown as coming from here. */
     uintptr_t entry;
@@ -40,10 +54,21 @@ struct module {
     bool has_counts;
 };
 
+static inline uint32_t module_build_stamp(const struct module *module)
+{
+    return (uint32_t)module->identity << BUILD_STAMP_SHIFT | BUILD_STAMP_TAG;
+}
+
 /* The head of the list of all modules. A library joins when an address in it is first looked up. */
 extern struct module executable_module;
 
 void modules_prepare(void);
+
+/* Takes the range that monstartup was given. */
+void executable_set_timed_range(uintptr_t low, uintptr_t high);
+
+/* Copies the path. Without memory, the module keeps the one it has. */
+void module_set_present_path(struct module *module, const char *path);
 
 /* Lookups remember where they found libraries. Call this before each round of them, because
  * libraries may have come and gone since the last. */

@@ -1,6 +1,7 @@
 #include "snapshot.h"
 
 #include "limit_report.h"
+#include "module_exports.h"
 #include "thread_name.h"
 
 #include <string.h>
@@ -82,6 +83,7 @@ void snapshot_after_fork(void)
 {
     archive_after_fork();
     modules_after_fork();
+    module_exports_after_fork();
     limits_report_after_fork();
     summary_reset();
 }

@@ -42,7 +42,8 @@ static void encode_own_part(struct gmon_job *job, struct sink *out)
     const struct module *module = job->request->module;
     bool is_of_run = job->request->use != GMON_FILE_OWN;
     encoder = (struct gmon_encoder){.out = out, .format = gmon_format_of(module)};
-    gmon_begin(&encoder, is_of_run ? run_file_mark(module) : 0, is_of_run ? job->lineage : 0);
+    gmon_begin(&encoder, is_of_run ? run_file_mark(module) : module_build_stamp(module),
+               is_of_run ? job->lineage : 0);
     /* Random rounding keeps the sum over many short processes right. */
     encoder.carry = run.self.identity % encoder.format.weight_per_count;
     for (int tag = 0; tag < GMON_TAG_COUNT; tag++) {

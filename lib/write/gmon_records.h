@@ -17,7 +17,8 @@ struct gmon_count {
 struct __attribute__((packed)) gmon_header {
     char magic[4];
     uint32_t version;
-    /* The format's 12 spare bytes, which readers ignore, let a process know its own run's file. */
+    /* The format's 12 spare bytes, which readers ignore, let a process know its own run's file.
+     * The low half of `run` is the binary's build stamp. */
     uint64_t run;
     uint32_t lineage; /* changes when the file is begun afresh */
 };

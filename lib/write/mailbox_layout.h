@@ -11,6 +11,9 @@
 /* A GMON2_PROFILE in a directory whose name ends so is in a drop box. */
 #define DROP_BOX_SUFFIX ".gmon2-drop-box"
 #define MAILBOX_NAME ".mailbox"
+/* Starts the name of a copy of a deleted binary. Its build ID follows, or its layout ID and name.
+ */
+#define COPY_PREFIX "copy-"
 
 enum { MAILBOX_LETTERS = 65536 };
 

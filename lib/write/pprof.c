@@ -1,10 +1,12 @@
-/* The repeated fields of a message may come in any order. So each string and location is written
- * when it is first needed, and nothing has to be collected first. */
+/* The repeated fields of a message may come in any order. So each string and sample is written as
+ * it comes, and only the locations are collected. */
 #include "pprof.h"
 
 #include "gzip.h"
+#include "lost_file.h"
 #include "os/kernel.h"
 #include "os/text.h"
+#include "pprof_mappings.h"
 #include "process_labels.h"
 #include "protobuf.h"
 #include "record/limit.h"
@@ -12,6 +14,7 @@
 #include "run.h"
 #include "scratch.h"
 #include "settings/events.h"
+#include "snapshot/module_exports.h"
 #include "utf8.h"
 
 #include <string.h>
@@ -32,7 +35,7 @@ enum {
     PROFILE_DEFAULT_SAMPLE_TYPE,
 };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
-enum { LOCATION_ID = 1, LOCATION_LINE = 4 };
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 
 /* Static, like the buffers below: this may run on a small signal stack. */
 static struct {
@@ -56,16 +59,44 @@ static uint64_t put_string(const char *string)
     return writer.string_count++;
 }
 
+/* The name, if there is one, gets a function with the location's ID. */
+static void put_location_fields(uint64_t id, uint64_t mapping, uint64_t address, const char *name)
+{
+    uint8_t buffer[5 * PROTOBUF_NUMBER_FIELD_SIZE];
+    struct sink location = PROTOBUF_MESSAGE_IN(buffer);
+    protobuf_put_number(&location, LOCATION_ID, id);
+    protobuf_put_number(&location, LOCATION_MAPPING, mapping);
+    protobuf_put_number(&location, LOCATION_ADDRESS, address);
+    if (name) {
+        uint64_t string = put_string(name);
+        PROTOBUF_PUT_NUMBERS(writer.out, PROFILE_FUNCTION, id, string, string);
+        PROTOBUF_PUT_NUMBERS(&location, LOCATION_LINE, id);
+    }
+    protobuf_put_message(writer.out, PROFILE_LOCATION, &location);
+}
+
 /* A location that stands for no code, in a function of this name. */
 static void put_marker(uint64_t id, const char *marker)
 {
-    uint64_t name = put_string(marker);
-    PROTOBUF_PUT_NUMBERS(writer.out, PROFILE_FUNCTION, id, name, name);
-    uint8_t buffer[3 * PROTOBUF_NUMBER_FIELD_SIZE];
-    struct sink location = PROTOBUF_MESSAGE_IN(buffer);
-    protobuf_put_number(&location, LOCATION_ID, id);
-    PROTOBUF_PUT_NUMBERS(&location, LOCATION_LINE, id);
-    protobuf_put_message(writer.out, PROFILE_LOCATION, &location);
+    put_location_fields(id, 0, 0, marker);
+}
+
+static void put_location(uint64_t id, uint64_t address)
+{
+    uintptr_t link_address = 0;
+    const struct module *module = module_of(address, &link_address);
+    if (module)
+        put_location_fields(id, pprof_mapping_of(module, link_address),
+                            (uintptr_t)(module->first_bias + link_address),
+                            module_export_at(module, link_address));
+    else if (address == STACK_TRUNCATED)
+        put_marker(id, "[truncated]");
+    else if (address == STACK_OMITTED)
+        put_marker(id, "[omitted]");
+    else if (address == ADDRESS_OTHER)
+        put_marker(id, OTHER_NAME);
+    else
+        put_location_fields(id, pprof_mapping_of(NULL, 0), address, NULL);
 }
 
 static uint64_t location_of(uint64_t address)
@@ -73,28 +104,31 @@ static uint64_t location_of(uint64_t address)
     /* It may be an arc's end, from which put_arcs has taken one. */
     if (address == ADDRESS_OTHER - 1)
         address = ADDRESS_OTHER;
-    /* Without memory to remember it, a location is written again under a new ID. */
     struct pair_entry *known = pair_table_get(&writer.locations, writer.arena, address, 0);
     if (known && known->count)
         return known->count;
     uint64_t id = ++writer.location_count;
+    /* Without memory to remember it, a location is written at once, and again under a new ID. */
     if (known)
         known->count = id;
-
-    uintptr_t link_address;
-    const struct module *module = module_of(address, &link_address);
-    if (module)
-        address = (uintptr_t)(module->first_bias + link_address);
-    if (address == STACK_TRUNCATED)
-        put_marker(id, "[truncated]");
-    else if (address == STACK_OMITTED)
-        put_marker(id, "[omitted]");
-    else if (address == ADDRESS_OTHER)
-        put_marker(id, OTHER_NAME);
     else
-        PROTOBUF_PUT_NUMBERS(writer.out, PROFILE_LOCATION, id, module ? module->number : 0,
-                             address);
+        put_location(id, address);
     return id;
+}
+
+/* A location has a name only if its module has no file, so the modules must be found first. */
+static void put_locations_and_mappings(void)
+{
+    FOR_EACH_PAIR(location, &writer.locations) {
+        if (location->count)
+            module_of(location->first, &(uintptr_t){0});
+    }
+    module_files_find(lost_file_copy);
+    FOR_EACH_PAIR(location, &writer.locations) {
+        if (location->count)
+            put_location(location->count, location->first);
+    }
+    pprof_put_mappings(writer.out, PROFILE_MAPPING, put_string);
 }
 
 static void put_sample(const uint64_t *frames, size_t depth, uint64_t weight, uint64_t calls)
@@ -196,18 +230,6 @@ static void put_ledger_set(const struct ledger_set *set)
     }
 }
 
-static void put_mapping(const struct module *module)
-{
-    struct text build_id = TEXT_IN(text_buffer);
-    for (size_t i = 0; i < module->build_id_size; i++)
-        text_add_digits(&build_id, module->build_id[i], 16, 2);
-    uint64_t path_string = put_string(module->path), build_id_string = put_string(text_buffer);
-    PROTOBUF_PUT_NUMBERS(writer.out, PROFILE_MAPPING, module->number,
-                         module->first_bias + module->code_start,
-                         module->first_bias + module->code_end, module->code_file_offset,
-                         path_string, build_id_string);
-}
-
 static void put_comment(void *unused, const char *name, const char *value)
 {
     (void)unused;
@@ -245,12 +267,11 @@ void pprof_write(struct sink *out, const struct snapshot *snapshot, const char *
     memset(&writer, 0, sizeof writer);
     writer.out = gzip_begin(out);
     writer.arena = scratch_emptied();
+    pprof_mappings_begin();
     put_head();
     FOR_EACH_LEDGER_SET(set, snapshot)
         put_ledger_set(set);
-    /* Last, because looking up the locations is what finds the modules. */
-    for (const struct module *module = &executable_module; module; module = module->next)
-        put_mapping(module);
+    put_locations_and_mappings();
     if (gmon_path)
         put_comment(NULL, "file", gmon_path);
     summary_describe(&snapshot->summary, put_comment, NULL);

@@ -18,7 +18,7 @@ enum { MOST_TURNS = 12 };
 
 uint64_t run_file_mark(const struct module *module)
 {
-    return hash_mix(run.identity, module->identity);
+    return hash_mix(run.identity, module->identity) << 32 | module_build_stamp(module);
 }
 
 int run_file_key(const char *path, const struct module *module, uint64_t *key)

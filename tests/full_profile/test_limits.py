@@ -158,7 +158,7 @@ def test_unloaded_libraries(loader):
     calls = Counter()
     for sample in profile.samples:
         callee = sample.stack[0]
-        calls[callee.function or callee.mapping.path.rpartition("/")[2]] += sample.calls
+        calls[callee.mapping.path.rpartition("/")[2] if callee.mapping else callee.function] += sample.calls
     each = calls["plugin0.so"]
     assert each == 8
     assert [calls[f"plugin{i}.so"] for i in range(4100)] == [each] * 4000 + [0] * 100
