@@ -36,7 +36,9 @@ static void export(const struct format *format, const struct request *request, c
     files = files_or_default(files, &request->input);
     for (char **file = files; *file; file++)
         output_check_spares(request->output, *file);
-    struct symbolizer *symbolizer = load_input(files, &request->input).symbolizer;
+    struct input_options input = request->input;
+    input.is_for_other_tool = true;
+    struct symbolizer *symbolizer = load_input(files, &input).symbolizer;
     modules_require(symbolizer->modules, format->needs);
     struct export_options options = {.with_inlined = !request->without_inlined};
     output_deliver(request->output, format->write(symbolizer, &options));

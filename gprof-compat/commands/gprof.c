@@ -84,7 +84,8 @@ static int run_on_gmon_files(const struct gprof_arguments *arguments, char *stan
     write_renamed_binary(stand_in, modules_binary(modules, modules_program(modules)),
                          arguments->no_static);
     /* gprof reads all files at the first one's rate, and truncates the gmon.sum of -s. */
-    int status = (sum->gprof_can_sum || arguments->file_info) && !has_stream(files)
+    bool reads_them_right = sum->gprof_can_sum && !(sum->is_foreign && files[1]);
+    int status = (reads_them_right || arguments->file_info) && !has_stream(files)
                      ? run_gprof(arguments, stand_in, files)
                      : run_on_stand_in_profile(arguments, stand_in, sum);
     if (status == 0 && arguments->sum)
@@ -121,7 +122,8 @@ int command_gprof(char **words)
 
     /* With no operand, gprof takes a.out and gmon.out. */
     char *programs[] = {"a.out", NULL};
-    struct input_options options = {.programs = programs};
+    struct input_options options = {
+        .programs = programs, .ignores_stacks = true, .is_for_other_tool = true};
     if (*files && !is_stream(*files) && !is_full_profile(*files))
         programs[0] = *files++;
     else if (*files || (!g_file_test("a.out", G_FILE_TEST_EXISTS) &&

@@ -6,6 +6,8 @@
 #include "model/waits.h"
 #include "readers/readers.h"
 #include "support/messages.h"
+#include "symbols/wide_bins.h"
+#include "tail_calls/tail_calls.h"
 
 /* The runtime puts a library's name, such as libfoo.so.1, before that of the executable's file. */
 #define LIBRARY_NAME "[^/]*\\.so(?:\\.[0-9]+)*(?:-[0-9a-f]{8})?"
@@ -119,6 +121,15 @@ bool narrow_profile(struct profile *profile, const struct input_options *options
     return true;
 }
 
+void correct_profile(struct symbolizer *symbolizer, const struct input_options *options)
+{
+    spread_wide_bins(symbolizer, !options->is_for_other_tool);
+    if (!options->ignores_stacks)
+        restore_tail_frames(symbolizer);
+    if (!options->ignores_callers)
+        restore_tail_callers(symbolizer);
+}
+
 struct input load_input(char **files, const struct input_options *options)
 {
     files = files_or_default(files, options);
@@ -132,9 +143,12 @@ struct input load_input(char **files, const struct input_options *options)
     if (input_wants_wall(options))
         require_waits(profile, files);
 
+    struct symbolizer *symbolizer = symbolizer_new(profile, options->programs);
+    correct_profile(symbolizer, options);
+
     uint64_t unselected = 0;
     GError *error = NULL;
     if (!narrow_profile(profile, options, &unselected, &error))
         fatal("%s", error->message);
-    return (struct input){symbolizer_new(profile, options->programs), unselected};
+    return (struct input){symbolizer, unselected};
 }

@@ -8,9 +8,11 @@
 struct input_options {
     char **programs;
     char *thread, *region;
-    gboolean wall;                      /* running plus waiting is the measure */
-    char **only_waits, **without_waits; /* lists of reasons; either implies wall */
-    bool keeps_waits_apart;             /* the caller applies those three itself */
+    gboolean wall;                        /* running plus waiting is the measure */
+    char **only_waits, **without_waits;   /* lists of reasons; either implies wall */
+    bool keeps_waits_apart;               /* the caller applies those three itself */
+    bool ignores_callers, ignores_stacks; /* which spares reading the code for tail calls */
+    bool is_for_other_tool;               /* which knows only real functions */
 };
 
 struct input {
@@ -26,6 +28,9 @@ struct input {
 struct profile *load_profile(char *const *files);
 
 char **files_or_default(char **files, const struct input_options *options);
+
+/* Corrects what has been read, by what only the binaries can tell. */
+void correct_profile(struct symbolizer *symbolizer, const struct input_options *options);
 
 /* With no files, it takes the default one. */
 struct input load_input(char **files, const struct input_options *options);

@@ -25,8 +25,11 @@ int command_merge(char **words)
     output_check(output, true);
 
     struct profile *sum = load_profile(files);
-    if (sum->kind == PROFILE_FULL)
-        symbolizer_store_names(symbolizer_new(sum, NULL));
+    if (sum->kind == PROFILE_FULL) {
+        struct symbolizer *symbolizer = symbolizer_new(sum, NULL);
+        correct_profile(symbolizer, &(struct input_options){0});
+        symbolizer_store_names(symbolizer);
+    }
     output_deliver(output, sum->kind == PROFILE_FULL ? write_pprof(sum) : write_gmon(sum));
     return 0;
 }

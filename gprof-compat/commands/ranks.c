@@ -162,6 +162,7 @@ struct spreads *spread_over_ranks(struct symbolizer *symbolizer, struct breakdow
         progress("comparing ranks", next - first, ranked->len);
         struct profile *sum = profile_take_contents(profile);
         next = read_whole_ranks(profile, next, end);
+        correct_profile(symbolizer, selection);
         if (narrow_profile(profile, selection, &(uint64_t){0}, NULL))
             spreads_add(spreads, symbolizer, options);
         profile_return_contents(profile, sum);

@@ -6,6 +6,7 @@
 
 #include "commands/chosen_name.h"
 #include "commands/drop_box.h"
+#include "commands/input.h"
 #include "commands/missing.h"
 #include "commands/options.h"
 #include "commands/preload.h"
@@ -92,6 +93,7 @@ static struct symbolizer *save(const struct request *request, struct profile *pr
 {
     struct symbolizer *symbolizer = symbolizer_new(profile, NULL);
     modules_use_copies(symbolizer->modules, drop_box_path());
+    correct_profile(symbolizer, &(struct input_options){0});
     symbolizer_store_names(symbolizer);
     g_autoptr(GString) contents = write_pprof(profile);
     if (request->may_share_output)

@@ -155,11 +155,17 @@ static void keep_matching_rows(struct report *report, GHashTable *matched)
 
 static struct view load(struct report *report, struct request *request, char **files)
 {
+    bool is_narrowed = request->view.focus || request->view.ignore;
+    request->input.ignores_callers =
+        report->by == BY_FUNCTION && report->shape == FLAT && !centre_of(request) && !is_narrowed;
+    request->input.ignores_stacks =
+        !is_narrowed &&
+        (report->by == BY_THREAD || report->by == BY_REGION || report->by == BY_PROCESS);
     struct input input = load_input(files, &request->input);
     const struct profile *profile = input.symbolizer->profile;
     if (report->by == BY_PROCESS &&
         (request->input.thread || request->input.region || request->input.only_waits ||
-         request->input.without_waits || request->view.focus || request->view.ignore))
+         request->input.without_waits || is_narrowed))
         require_separate_processes(profile);
     require_what_is_asked(input.symbolizer, report->by, request->view.with_inlined);
     if (report->shows_per_call && !profile->calls.total)

@@ -5,9 +5,9 @@
 #include <elf.h>
 #include <inttypes.h>
 
-#include "coverage/instructions.h"
 #include "support/messages.h"
 #include "support/order.h"
+#include "symbols/instructions.h"
 #include "symbols/lines.h"
 
 #define CALLBACK_SYMBOL "__sanitizer_cov_trace_pc"

@@ -1,10 +1,10 @@
 #include "coverage/coverage.h"
 
 #include "coverage/blocks.h"
-#include "coverage/instructions.h"
 #include "support/intern.h"
 #include "support/messages.h"
 #include "support/order.h"
+#include "symbols/instructions.h"
 #include "symbols/lines.h"
 
 /* Consecutive code of one line. The discriminator tells that line's blocks apart. */

@@ -2,6 +2,7 @@
  * the entry point stands for whatever has no frame in it. */
 #include "exports/exports.h"
 
+#include "model/gmon_format.h"
 #include "support/messages.h"
 #include "writers/writers.h"
 
@@ -13,16 +14,34 @@ static uint64_t address_within(struct modules *modules, const struct binary *bin
     return within ? modules_address(modules, location) : 0;
 }
 
-/* A library has no entry point, and gprof drops an arc whose caller has no symbol. */
-static uint64_t outside_caller(const struct binary *binary)
+/* 0 if no frame is in the binary. The frame of a tail call may be a function's first byte. */
+static uint64_t place_of_sample(struct modules *modules, struct binary *binary,
+                                const struct stack *stack)
 {
-    uint64_t entry = bfd_get_start_address(binary->file);
-    if (code_section_at(binary->file, entry))
-        return entry;
+    for (size_t i = 0; i < stack->depth; i++) {
+        uint64_t address = address_within(modules, binary, stack->frames[i]);
+        const struct function *function = address ? binary_function_at(binary, address) : NULL;
+        if (function)
+            return i == 0 || address == function->start ? address : gmon_place_of_call(address);
+    }
+    return 0;
+}
+
+static uint64_t outside_caller(const struct binary *binary, bool is_library)
+{
+    const asection *init = bfd_get_section_by_name(binary->file, ".init");
     const asection *first = binary->file->sections;
     while (first && !(first->flags & SEC_CODE))
         first = first->next;
-    return first ? first->vma : 0;
+    uint64_t entry = !is_library ? bfd_get_start_address(binary->file) : init ? init->vma : 0;
+    return gmon_outside_caller(entry, first ? first->vma : 0);
+}
+
+/* From and to an address within the call. */
+static uint64_t inside_caller(struct binary *binary, uint64_t address)
+{
+    const struct function *next = binary_function_at(binary, address + 1);
+    return gmon_caller(address + 1, !next || next->start == address + 1) - 1;
 }
 
 GString *export_gmon(struct symbolizer *symbolizer,
@@ -33,17 +52,15 @@ GString *export_gmon(struct symbolizer *symbolizer,
         return write_gmon(full);
     struct modules *modules = symbolizer->modules;
     const struct mapping *program = modules_program(modules);
-    const struct binary *binary = modules_binary(modules, program);
+    struct binary *binary = modules_binary(modules, program);
     if (!binary)
         fatal("the profile's executable is missing or was rebuilt; give it with --exe");
     bool is_library = !program->weight_as_program;
-    uint64_t outside = outside_caller(binary);
+    uint64_t outside = outside_caller(binary, is_library);
 
     struct profile *gmon = profile_new_gmon(binary->layout, full);
     TALLY_EACH(stack, &full->samples) {
-        uint64_t address = 0;
-        for (size_t i = 0; i < stack->depth && !address; i++)
-            address = address_within(modules, binary, stack->frames[i]);
+        uint64_t address = place_of_sample(modules, binary, stack);
         if (address || !is_library)
             profile_add_sample_at(gmon, address ? address : outside,
                                   tally_amount(&full->samples, stack));
@@ -52,7 +69,7 @@ GString *export_gmon(struct symbolizer *symbolizer,
         uint64_t callee = address_within(modules, binary, call->frames[CALLEE]);
         uint64_t caller = address_within(modules, binary, call->frames[CALLER]);
         if (callee)
-            profile_add_call_at(gmon, caller ? caller : outside - 1, callee,
+            profile_add_call_at(gmon, caller ? inside_caller(binary, caller) : outside - 1, callee,
                                 tally_amount(&full->calls, call));
     }
     GString *contents = write_gmon(gmon);

@@ -6,11 +6,14 @@
 enum {
     DWARF_VERSION = 2,
     TAG_COMPILE_UNIT = 0x11,
+    TAG_SUBPROGRAM = 0x2e,
     AT_STMT_LIST = 0x10,
     AT_LOW_PC = 0x11,
     AT_HIGH_PC = 0x12,
+    AT_LINKAGE_NAME = 0x6e, /* from version 4 */
     FORM_ADDR = 0x01,
     FORM_DATA4 = 0x06,
+    FORM_STRING = 0x08,
     LNS_EXTENDED = 0,
     LNS_COPY = 1,
     LNS_ADVANCE_PC = 2,
@@ -19,6 +22,8 @@ enum {
     LNE_END_SEQUENCE = 1,
     LNE_SET_ADDRESS = 2,
 };
+
+enum { UNIT_ABBREVIATION = 1, FUNCTION_ABBREVIATION };
 
 #define APPEND_BYTES(out, ...)                                                                     \
     g_string_append_len(out, (const char[]){__VA_ARGS__}, sizeof((const char[]){__VA_ARGS__}))
@@ -46,14 +51,31 @@ static GString *start_unit(struct gmon_layout layout)
     return out;
 }
 
-static GString *compile_unit(struct gmon_layout layout, uint64_t end)
+static void append_slots(GString *out, struct gmon_layout layout, uint64_t first, uint64_t end)
+{
+    append_integer(out, FIRST_SLOT_ADDRESS + first * SLOT_SIZE, layout.pointer_size,
+                   layout.big_endian);
+    append_integer(out, FIRST_SLOT_ADDRESS + end * SLOT_SIZE, layout.pointer_size,
+                   layout.big_endian);
+}
+
+/* gprof asks libbfd for each function's line, and libbfd goes through all symbols for each function
+ * that has no linkage name here. */
+static GString *compile_unit(struct gmon_layout layout, const GArray *lines)
 {
     GString *out = start_unit(layout);
-    /* The offset of the abbreviations; then the one abbreviation, with the offset of the lines. */
-    APPEND_BYTES(out, 0, 0, 0, 0, (char)layout.pointer_size, 1, 0, 0, 0, 0);
-    append_integer(out, FIRST_SLOT_ADDRESS, layout.pointer_size, layout.big_endian);
-    append_integer(out, end, layout.pointer_size, layout.big_endian);
-    return prefix_length(out, layout);
+    /* The offset of the abbreviations; then the unit, with the offset of the lines. */
+    APPEND_BYTES(out, 0, 0, 0, 0, (char)layout.pointer_size, UNIT_ABBREVIATION, 0, 0, 0, 0);
+    append_slots(out, layout, 0, lines->len);
+    const struct frame *frames = (const struct frame *)lines->data;
+    for (guint first = 0, end = 0; first < lines->len; first = end) {
+        while (end < lines->len && frames[end].function == frames[first].function)
+            end++;
+        APPEND_BYTES(out, FUNCTION_ABBREVIATION);
+        APPEND_BYTES(g_string_append(out, frames[first].function->symbol), 0);
+        append_slots(out, layout, first, end);
+    }
+    return prefix_length(g_string_append_c(out, 0), layout);
 }
 
 static GString *line_header(struct gmon_layout layout, const struct catalog *files)
@@ -105,10 +127,11 @@ static void add_section(struct elf_writer *writer, const char *name, GString *co
 void elf_add_line_table(struct elf_writer *writer, struct gmon_layout layout, const GArray *lines)
 {
     GString *abbreviations = g_string_new(NULL);
-    APPEND_BYTES(abbreviations, 1, TAG_COMPILE_UNIT, 0, AT_STMT_LIST, FORM_DATA4, AT_LOW_PC,
-                 FORM_ADDR, AT_HIGH_PC, FORM_ADDR, 0, 0, 0);
+    APPEND_BYTES(abbreviations, UNIT_ABBREVIATION, TAG_COMPILE_UNIT, true, AT_STMT_LIST, FORM_DATA4,
+                 AT_LOW_PC, FORM_ADDR, AT_HIGH_PC, FORM_ADDR, 0, 0);
+    APPEND_BYTES(abbreviations, FUNCTION_ABBREVIATION, TAG_SUBPROGRAM, false, AT_LINKAGE_NAME,
+                 FORM_STRING, AT_LOW_PC, FORM_ADDR, AT_HIGH_PC, FORM_ADDR, 0, 0, 0);
     add_section(writer, ".debug_abbrev", abbreviations);
-    add_section(writer, ".debug_info",
-                compile_unit(layout, FIRST_SLOT_ADDRESS + (uint64_t)lines->len * SLOT_SIZE));
+    add_section(writer, ".debug_info", compile_unit(layout, lines));
     add_section(writer, ".debug_line", line_program(layout, lines));
 }

@@ -3,6 +3,7 @@
 #include "gprof/stand_ins.h"
 
 #include "gprof/line_table.h"
+#include "model/gmon_format.h"
 #include "support/order.h"
 
 struct slot {
@@ -68,6 +69,7 @@ static void write_slots(struct elf_writer *writer, struct layout *layout, struct
         slot->address = FIRST_SLOT_ADDRESS + (uint64_t)lines->len * SLOT_SIZE;
         if (!slot->key.file) {
             line = function_beginning(function);
+            line.function = function;
             elf_add_function(writer, function->symbol, slot->address,
                              !function->binary || is_global_for_gprof(function, keep_static));
         }
@@ -111,6 +113,10 @@ struct profile *write_spanning_binary(const char *path, struct symbolizer *symbo
 
     struct profile *gmon = profile_new_gmon(target, symbolizer->profile);
     place_profile(&layout, gmon);
+    /* gprof goes through all symbols for each histogram. */
+    enum { MOST_HISTOGRAMS = 8 };
+    uint64_t bins = MAX(layout.slots.values->len / MOST_HISTOGRAMS + 1, GMON_BLOCK_BINS);
+    gmon->grid_to_write = (struct gmon_grid){FIRST_SLOT_ADDRESS, bins * GMON_BYTES_PER_BIN, bins};
     catalog_clear(&layout.slots);
     return gmon;
 }

@@ -1,5 +1,6 @@
 #include "model/profile.h"
 
+#include "model/gmon_format.h"
 #include "model/summary.h"
 #include "model/timings.h"
 #include "support/intern.h"
@@ -36,6 +37,14 @@ struct profile *profile_new_gmon(struct gmon_layout layout, const struct profile
     struct profile *profile = profile_new();
     profile_make_gmon(profile, layout);
     profile_add_sampling(profile, sampled_like->event, sampled_like->period, sampled_like->rate);
+#define UNIT(setting, ...) {__VA_ARGS__},
+    static const struct gmon_unit UNITS[] = {GMON_EVENT_UNITS(UNIT)};
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
+        if (g_strcmp0(sampled_like->event, UNITS[i].event) == 0) {
+            profile->event = intern(UNITS[i].name);
+            profile->events_per_count = UNITS[i].events_per_count;
+        }
+    }
     return profile;
 }
 
@@ -209,6 +218,13 @@ static bool add_at(struct profile *profile, struct tally *tally, uint64_t addres
 bool profile_add_sample_at(struct profile *profile, uint64_t address, uint64_t amount)
 {
     return add_at(profile, &profile->samples, address, amount);
+}
+
+bool profile_add_wide_bin(struct profile *profile, uint64_t first, uint64_t last, uint64_t amount)
+{
+    const struct location *ends[] = {gmon_location(profile, first), gmon_location(profile, last)};
+    profile->has_wide_bins = true;
+    return tally_add(&profile->samples, profile->labels.values->pdata[0], ends, 2, amount);
 }
 
 bool profile_add_block_at(struct profile *profile, uint64_t address, uint64_t count)

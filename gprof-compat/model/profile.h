@@ -67,6 +67,11 @@ static inline bool gmon_layouts_equal(struct gmon_layout a, struct gmon_layout b
     return a.pointer_size == b.pointer_size && a.big_endian == b.big_endian;
 }
 
+/* Histograms of `bins` bins, which follow each other every `span` bytes from `low`. */
+struct gmon_grid {
+    uint64_t low, span, bins;
+};
+
 enum profile_kind { PROFILE_EMPTY, PROFILE_GMON, PROFILE_FULL };
 
 struct profile {
@@ -101,8 +106,12 @@ struct profile {
 
     /* A gmon profile has one mapping and link-time addresses, and its samples have one frame. */
     struct gmon_layout layout;
-    bool gprof_can_sum; /* all histograms have one rate and one grid */
-    uint64_t histogram_grid;
+    bool has_wide_bins; /* such a sample has two frames: the bin's first and last byte */
+    bool is_foreign;    /* a file is from neither glibc nor libgmon2 */
+    bool gprof_can_sum; /* gprof gets this very profile from the files */
+    struct gmon_grid first_grid;
+    struct gmon_grid grid_to_write; /* all zero for the runtime's */
+    uint32_t events_per_count;      /* where the amounts are finer than the unit in `event` */
 };
 
 struct profile *profile_new(void);
@@ -147,6 +156,7 @@ static inline uint64_t profile_samples_in(const struct profile *profile, uint64_
 
 /* For gmon profiles. Each returns false if the total would no longer fit in a file. */
 bool profile_add_sample_at(struct profile *profile, uint64_t address, uint64_t amount);
+bool profile_add_wide_bin(struct profile *profile, uint64_t first, uint64_t last, uint64_t amount);
 bool profile_add_call_at(struct profile *profile, uint64_t caller, uint64_t callee, uint64_t count);
 bool profile_add_block_at(struct profile *profile, uint64_t address, uint64_t count);
 

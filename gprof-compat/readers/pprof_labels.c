@@ -1,5 +1,29 @@
 #include "readers/pprof_reader.h"
 
+#include "model/labels.h"
+
+/* Above what the runtime writes. A report has a row for each part of a path. */
+enum { MAX_REGION_DEPTH = 256, MAX_REGION_PATH = 1 << 17 };
+
+static const char *region_path_at(struct pprof_reader *reader, int64_t index)
+{
+    const char *path = pprof_text(reader, index);
+    if (strnlen(path, MAX_REGION_PATH + 1) > MAX_REGION_PATH) {
+        reader->damage = "a region path of more than 128 KiB";
+        return NULL;
+    }
+    unsigned depth = 1;
+    for (size_t at = region_path_next_separator(path, 0); path[at]; depth++)
+        at = region_path_next_separator(path, at + 1);
+    if (depth > MAX_REGION_DEPTH)
+        reader->damage = "regions that are nested more than 256 deep";
+    return pprof_kept_text(reader, index);
+}
+
+/* Other profilers' keys are among these. */
+static const char *const THREAD_ID_KEYS[] = {"thread_id", "thread id", "tid", NULL};
+static const char *const THREAD_NAME_KEYS[] = {"thread_name", "thread name", "thread", NULL};
+
 static void begin_run(struct pprof_reader *reader, struct labels labels, int64_t pid, int64_t rank,
                       const char *command)
 {
@@ -36,16 +60,16 @@ static void read_labels(struct pprof_reader *reader, const Pprof__Sample *sample
             rank = parse_rank(pprof_text(reader, label->value_text));
         else if (g_str_equal(key, "command"))
             command = pprof_kept_text(reader, label->value_text);
-        else if (g_str_equal(key, "thread_id"))
+        else if (g_strv_contains(THREAD_ID_KEYS, key))
             labels.thread_id = label->number;
-        else if (g_str_equal(key, "thread_name"))
+        else if (g_strv_contains(THREAD_NAME_KEYS, key))
             labels.thread_name = pprof_kept_text(reader, label->value_text);
         else if (g_str_equal(key, "wait") && reader->columns[WALL].is_present)
             labels.wait = pprof_kept_text(reader, label->value_text);
         else if (g_str_equal(key, "region"))
             labels.region = pprof_kept_text(reader, label->value_text);
         else if (g_str_equal(key, "region_path"))
-            labels.region_path = pprof_kept_text(reader, label->value_text);
+            labels.region_path = region_path_at(reader, label->value_text);
     }
     begin_run(reader, labels, pid, rank, command);
 }

@@ -73,6 +73,8 @@ static bool read_message(struct pprof_reader *reader, GError **error)
 
 bool read_pprof(struct profile *profile, const uint8_t *data, size_t size, GError **error)
 {
+    if (count_pprof_entries(data, size) > MAX_ENTRIES)
+        return fail_on_entries(error);
     struct objalloc *pool = pool_new();
     struct pprof_reader reader = {profile, .allocator = {allocate, leave_to_pool, pool}};
     reader.file = pprof__profile__unpack(&reader.allocator, size, data);

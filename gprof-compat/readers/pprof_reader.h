@@ -21,6 +21,7 @@ struct pprof_reader {
     const char **interned;
     struct catalog mappings, functions, locations; /* of struct by_id */
     struct value_column columns[QUANTITY_COUNT];
+    bool is_own;                  /* written by libgmon2 */
     const char *damage;           /* what is wrong with the file, once something is */
     ProtobufCAllocator allocator; /* from a pool */
 

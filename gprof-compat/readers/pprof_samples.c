@@ -23,8 +23,8 @@ static const char *damage_of(const struct pprof_reader *reader, const Pprof__Sam
     if (!sample)
         return "a sample that cannot be read";
     if (!read_values(reader, sample, values))
-        return "a sample with impossible values";
-    if (sample->n_location_ids == 0 || (values[CALLS] && sample->n_location_ids < 2))
+        return "a sample with impossible values, such as a difference of profiles has";
+    if (reader->is_own && sample->n_location_ids < (values[CALLS] ? 2 : 1))
         return "a sample with too few frames";
     if (sample->n_location_ids > MAX_STACK_DEPTH)
         return "a stack of more than 1024 frames";
@@ -40,6 +40,9 @@ static bool read_sample(struct pprof_reader *reader, const Pprof__Sample *sample
     const struct location *frames[MAX_STACK_DEPTH];
     for (size_t i = 0; i < sample->n_location_ids; i++)
         frames[i] = pprof_referred_to(reader, &reader->locations, sample->location_ids[i])->item;
+    size_t depth = sample->n_location_ids;
+    if (!depth)
+        frames[depth++] = profile_location(reader->profile, NULL, 0, NULL);
     pprof_read_labels(reader, sample);
     /* Wall time is CPU time, but for samples that name a wait. */
     int64_t waited = reader->labels_of_run->wait ? values[WALL] : 0;
@@ -52,8 +55,8 @@ static bool read_sample(struct pprof_reader *reader, const Pprof__Sample *sample
     const struct labels *labels = reader->labels_of_run;
     struct profile *profile = reader->profile;
     return reader->damage ||
-           (tally_add(&profile->samples, labels, frames, sample->n_location_ids, values[SAMPLED]) &&
-            tally_add(&profile->waits, labels, frames, sample->n_location_ids, waited) &&
+           (tally_add(&profile->samples, labels, frames, depth, values[SAMPLED]) &&
+            tally_add(&profile->waits, labels, frames, depth, waited) &&
             profile->waits.total <= INT64_MAX - profile->samples.total &&
             tally_add(&profile->calls, labels, frames, 2, values[CALLS])) ||
            fail_on_overflow(error);

@@ -1,13 +1,11 @@
 #include "readers/readers.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "model/gmon_format.h"
 #include "readers/build_stamp.h"
 #include "support/intern.h"
 #include "support/messages.h"
@@ -17,51 +15,25 @@ enum {
     READ_SIZE = 1 << 16,
     /* The stacks of different processes never add up, so memory would grow with the files. */
     MAX_FILES_KEPT_APART = 32,
-    LENGTH_DELIMITED = 2,
-    VARINT = 0,
 };
 
-bool fail_on_overflow(GError **error)
-{
-    return fail(error, "corrupt: its counts add up to more than 2^63; profile the program again");
-}
+struct contents {
+    uint8_t *data;
+    size_t size, capacity;
+};
 
-bool fail_on_other_event(const struct profile *profile, const char *event, GError **error)
-{
-    return fail(error, "measures %s, but the files before it measure %s; give them separately",
-                event ? event : "CPU time", profile->event ? profile->event : "CPU time");
-}
-
-static bool starts_with(const GByteArray *contents, const char *magic)
-{
-    return contents->len >= strlen(magic) && memcmp(contents->data, magic, strlen(magic)) == 0;
-}
-
-/* Protocol buffers have no magic number, but their first byte names a field and its type. */
-static bool might_be_pprof(const GByteArray *contents)
-{
-    unsigned field = contents->data[0] >> 3, type = contents->data[0] & 7;
-    return field >= 1 && field <= 15 && (type == LENGTH_DELIMITED || type == VARINT);
-}
-
-static bool check_start(const GByteArray *contents, GError **error)
-{
-    if (contents->len == 0)
-        return fail(error, "is empty; the disk may have been full, so profile the program again");
-    if (starts_with(contents, ELFMAG))
-        return fail(error, "is a program, not a profile; name programs with --exe");
-    if (!starts_with(contents, GMON_COOKIE) && !might_be_pprof(contents))
-        return fail(error, "is not a profile; give a gmon.out, or a file from 'gmon2 record'");
-    return true;
-}
-
-static bool read_stream(gzFile stream, GByteArray *contents, GError **error)
+/* A GByteArray would double to 2 GiB just before the limit. */
+static bool read_stream(gzFile stream, uint64_t stored_size, struct contents *contents,
+                        GError **error)
 {
     for (int got = READ_SIZE; got == READ_SIZE;) {
-        guint before = contents->len;
-        g_byte_array_set_size(contents, before + READ_SIZE);
+        size_t before = contents->size;
+        if (before == contents->capacity) {
+            contents->capacity = MIN(2 * before, MAX_FILE_SIZE) + READ_SIZE;
+            contents->data = g_realloc(contents->data, contents->capacity);
+        }
         got = gzread(stream, contents->data + before, READ_SIZE);
-        g_byte_array_set_size(contents, before + MAX(got, 0));
+        contents->size += MAX(got, 0);
 
         int status = Z_OK;
         gzerror(stream, &status);
@@ -71,9 +43,9 @@ static bool read_stream(gzFile stream, GByteArray *contents, GError **error)
             return fail(error, "%s; copy it again, or profile the program again",
                         status == Z_BUF_ERROR ? "truncated: its compressed data ends early"
                                               : "corrupt: its compressed data is damaged");
-        if (before == 0 && !check_start(contents, error))
+        if (before == 0 && !check_profile_start(contents->data, contents->size, error))
             return false;
-        if (contents->len > MAX_FILE_SIZE)
+        if (MAX(contents->size, stored_size) > MAX_FILE_SIZE)
             return fail(error, "holds more than 1 GiB, the most that gmon2 reads from one file");
     }
     return true;
@@ -88,20 +60,16 @@ static bool read_file(struct profile *profile, const char *path, GError **error)
     if (!stream)
         return fail(error, "%s%s", g_strerror(errno),
                     errno == ENOENT ? "; 'gmon2 record -- PROG' makes a profile" : "");
-    g_autoptr(GByteArray) contents = g_byte_array_new();
-    bool complete = read_stream(stream, contents, error);
+    struct contents contents = {0};
+    bool complete = read_stream(stream, status.st_size, &contents, error);
     gzclose(stream);
-    if (!complete)
-        return false;
-    read_build_stamp(profile, contents->data, contents->len);
+    if (complete)
+        read_build_stamp(profile, contents.data, contents.size);
     if (profile->kind == PROFILE_EMPTY || status.st_mtime < profile->written_s)
         profile->written_s = status.st_mtime;
-
-    bool is_gmon = starts_with(contents, GMON_COOKIE);
-    if (profile->kind == (is_gmon ? PROFILE_FULL : PROFILE_GMON))
-        return fail(error, "gmon files and full profiles cannot be summed; convert the full ones "
-                           "with 'gmon2 export --format gmon'");
-    return (is_gmon ? read_gmon : read_pprof)(profile, contents->data, contents->len, error);
+    complete = complete && read_profile(profile, contents.data, contents.size, error);
+    g_free(contents.data);
+    return complete;
 }
 
 bool read_profile_file(struct profile *profile, const char *path, GError **error)

@@ -39,38 +39,67 @@ static bool fail_mismatch(const struct binary *binary, const char *what, uint64_
                 binary->path, what, address);
 }
 
-static uint64_t end_of_code(const struct binary *binary)
+/* A board may have run code in its ROM, or have sampled the bus while it slept. */
+static bool samples_match(const struct profile *profile, struct binary *binary, GError **error)
 {
-    uint64_t end = 0;
+    enum { PROFIL_SPARE = 16 };
+    uint64_t low = UINT64_MAX, high = 0, outside = 0, stray = 0;
     for (const asection *section = binary->file->sections; section; section = section->next) {
-        if (section->flags & SEC_CODE)
-            end = MAX(end, section->vma + section->size);
+        if (section->flags & SEC_CODE) {
+            low = MIN(low, section->vma);
+            high = MAX(high, section->vma + section->size);
+        }
     }
-    return end;
+    TALLY_EACH(sample, &profile->samples) {
+        uint64_t first = sample->frames[0]->key.address;
+        if (first >= high + PROFIL_SPARE || sample->frames[sample->depth - 1]->key.address < low) {
+            outside += tally_amount(&profile->samples, sample);
+            stray = first;
+        }
+    }
+    if (outside && outside == profile->samples.total && stray >= high && !profile->calls.total)
+        return fail_mismatch(binary, "samples", stray, error);
+    if (outside)
+        note("warning: %.2f%% of the samples are outside the code of %s, as at 0x%" PRIx64
+             "; if it was rebuilt, names are wrong",
+             MAX(100.0 * (double)outside / (double)profile->samples.total, 0.01), binary->path,
+             stray);
+    return true;
+}
+
+/* How glibc and libgmon2 count is known. Another runtime may name a function by any address. */
+static bool calls_match(const struct profile *profile, struct binary *binary, GError **error)
+{
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    guint strays = 0;
+    uint64_t stray = 0;
+    TALLY_EACH(call, &profile->calls) {
+        uint64_t callee = call->frames[CALLEE]->key.address + 1;
+        if (g_hash_table_add(checked, (void *)call->frames[CALLEE]) &&
+            !(profile->is_foreign ? !!code_section_at(binary->file, callee)
+                                  : can_be_callee(binary, callee))) {
+            strays++;
+            stray = callee;
+        }
+    }
+    if (strays && (!profile->is_foreign || strays == g_hash_table_size(checked)))
+        return fail_mismatch(binary, "a counted function", stray, error);
+    if (strays)
+        note("warning: some calls lead outside the code of %s, as to 0x%" PRIx64
+             "; if it was rebuilt, names are wrong",
+             binary->path, stray);
+    return true;
 }
 
 bool gmon_matches_binary(const struct profile *profile, struct binary *binary, GError **error)
 {
-    enum { WIDEST_BIN = 16 };
     if (!gmon_layouts_equal(profile->layout, binary->layout))
         return fail(error,
                     "the profile is from a %u-bit %s-endian program, which %s is not; give the "
                     "binary that was run",
                     profile->layout.pointer_size * 8, profile->layout.big_endian ? "big" : "little",
                     binary->path);
-    uint64_t end = end_of_code(binary);
-    TALLY_EACH(sample, &profile->samples) {
-        if (sample->frames[0]->key.address >= end + WIDEST_BIN)
-            return fail_mismatch(binary, "samples", sample->frames[0]->key.address, error);
-    }
-    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
-    TALLY_EACH(call, &profile->calls) {
-        uint64_t callee = call->frames[CALLEE]->key.address + 1;
-        if (g_hash_table_add(checked, (void *)call->frames[CALLEE]) &&
-            !can_be_callee(binary, callee))
-            return fail_mismatch(binary, "a counted function", callee, error);
-    }
-    return true;
+    return calls_match(profile, binary, error) && samples_match(profile, binary, error);
 }
 
 bool has_build_id(const struct mapping *mapping)
@@ -80,7 +109,8 @@ bool has_build_id(const struct mapping *mapping)
 
 bool binary_is_build_of(const struct binary *binary, const struct mapping *mapping)
 {
-    return mapping->key.build_id == binary->build_id ||
+    /* Some profilers give no ID at all. */
+    return !*mapping->key.build_id || mapping->key.build_id == binary->build_id ||
            (!*binary->build_id && mapping->key.build_id == binary_layout_id(binary));
 }
 

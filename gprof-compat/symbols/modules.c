@@ -66,7 +66,7 @@ static const struct mapping *adopt_for_full_profile(struct modules *modules, str
         fatal("%s was rebuilt since the run (its %s differs); give the binary that was run, "
               "or profile again",
               binary->path, has_build_id(namesake) ? "build ID" : "code");
-    if (!*binary->build_id)
+    if (!has_build_id(first))
         note_if_rebuilt(modules->profile, binary);
     return first;
 }

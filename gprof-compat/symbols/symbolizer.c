@@ -69,8 +69,9 @@ static const struct function *find_function(struct modules *modules,
         function_declare(function, stored_holder(stored)->declaration);
         return function;
     }
-    /* Whoever stored the name may have had the symbols that this binary lacks. */
-    if (function && (!stored || *binary_symbols(binary) || is_stored_by_address(module, stored)))
+    /* Whoever stored the name may have had the symbols that this binary lacks, or another build. */
+    if (function && (!stored || (*location->key.mapping->key.build_id && *binary_symbols(binary)) ||
+                     is_stored_by_address(module, stored)))
         return function;
     if (stored)
         return stored_function(location->key.mapping ? module : "", stored);

@@ -4,6 +4,7 @@
 #include "registers.h"
 #include "settings/settings.h"
 #include "unwind/stub_origin.h"
+#include "write/gmon_rules.h"
 
 struct walk {
     struct recorder *recorder;
@@ -53,9 +54,7 @@ static void charge_library_once(struct walk *walk, uintptr_t address)
 
 static void seek_caller(struct walk *walk, uintptr_t address)
 {
-    /* A call's last byte may share a bin with the next line's first, and gprof gives that bin to
-     * the next line. No call is shorter than two bytes. */
-    uintptr_t charged = address == walk->interrupted ? address : address - 1;
+    uintptr_t charged = address == walk->interrupted ? address : gmon_place_of_call(address);
     if (!in_executable(address)) {
         charge_library_once(walk, charged);
     } else if (!unwind_in_executable_plt(address)) {

@@ -56,9 +56,7 @@ static void describe(struct module *module, const struct image *image)
 static void describe_library(struct module *module, const struct image *image)
 {
     describe(module, image);
-    /* gprof needs a symbol there, and _init is the one that every library has. */
-    uintptr_t init = image_dynamic_value(image, DT_INIT);
-    module->entry = init ? init : module->code_start;
+    module->entry = image_dynamic_value(image, DT_INIT);
 }
 
 void modules_prepare(void)

@@ -44,8 +44,8 @@ struct module {
     uintptr_t code_start, code_end;
     struct code_segment segments[MOST_CODE_SEGMENTS];
     size_t segment_count;
-    /* The link-time address of _start or _init. A gmon file describes one module, so calls from
-     * outside are shown as coming from here. */
+    /* The link-time address of _start or _init, or 0. A gmon file describes one module, so calls
+     * from outside are shown as coming from here. */
     uintptr_t entry;
 
     /* Only in the executable: the run-time range to which monstartup limits the histogram. */

@@ -28,7 +28,8 @@ bool gmon_read_header(const struct sink *file, struct gmon_header *header)
     if (offset != file->used)
         return false;
     memcpy(header, file->bytes, sizeof *header);
-    return memcmp(header->magic, "gmon", 4) == 0 && header->version == GMON_VERSION;
+    return memcmp(header->magic, GMON_COOKIE, GMON_COOKIE_SIZE) == 0 &&
+           header->version == GMON_VERSION;
 }
 
 static bool read_bins(const struct gmon_histogram *head, gmon_count_reader *read, void *closure)

@@ -5,9 +5,6 @@
 #include <errno.h>
 #include <string.h>
 
-/* gprof refuses histograms that partly overlap, even between files, so all are cut on one grid. */
-enum { BLOCK_BYTES = 512, BLOCK_BINS = BLOCK_BYTES / GMON_BYTES_PER_BIN };
-
 static void forget_sums(struct gmon_encoder *encoder)
 {
     encoder->arena = scratch_emptied();
@@ -48,14 +45,12 @@ static void put_histogram_head(struct gmon_encoder *encoder, uintptr_t low, uint
 static bool turn_weights_into_counts(struct gmon_encoder *encoder, int64_t *bins)
 {
     bool any = false;
-    for (size_t i = 0; bins && i < BLOCK_BINS; i++) {
+    for (size_t i = 0; bins && i < GMON_BLOCK_BINS; i++) {
         if (bins[i] <= 0) {
             bins[i] = 0;
             continue;
         }
-        uint64_t weight = bins[i] + encoder->carry;
-        bins[i] = weight / encoder->format.weight_per_count;
-        encoder->carry = weight % encoder->format.weight_per_count;
+        bins[i] = gmon_counts_in(bins[i], encoder->format.weight_per_count, &encoder->carry);
         any |= bins[i] != 0;
     }
     return any;
@@ -65,11 +60,10 @@ static bool turn_weights_into_counts(struct gmon_encoder *encoder, int64_t *bins
 static bool put_bins(struct gmon_encoder *encoder, int64_t *bins)
 {
     bool more = false;
-    for (size_t i = 0; i < BLOCK_BINS; i++) {
+    for (size_t i = 0; i < GMON_BLOCK_BINS; i++) {
         uint16_t part = 0;
         if (bins) {
-            part = bins[i] < UINT16_MAX ? bins[i] : UINT16_MAX;
-            bins[i] -= part;
+            part = gmon_take_part((uint64_t *)&bins[i], UINT16_MAX);
             more |= bins[i] != 0;
         }
         sink_put(encoder->out, &part, sizeof part);
@@ -80,10 +74,10 @@ static bool put_bins(struct gmon_encoder *encoder, int64_t *bins)
 static void put_blocks(struct gmon_encoder *encoder)
 {
     FOR_EACH_PAIR(block, &encoder->sums) {
-        uintptr_t low = block->first * BLOCK_BYTES;
+        uintptr_t low = block->first * GMON_BLOCK_BYTES;
         int64_t *bins = pair_object(block);
         for (bool more = turn_weights_into_counts(encoder, bins); more;) {
-            put_histogram_head(encoder, low, low + BLOCK_BYTES);
+            put_histogram_head(encoder, low, low + GMON_BLOCK_BYTES);
             more = put_bins(encoder, bins);
         }
     }
@@ -92,8 +86,8 @@ static void put_blocks(struct gmon_encoder *encoder)
 
 static void put_one_histogram(struct gmon_encoder *encoder, uintptr_t start, uintptr_t end)
 {
-    uintptr_t first = start / BLOCK_BYTES, last = (end - 1) / BLOCK_BYTES;
-    put_histogram_head(encoder, first * BLOCK_BYTES, (last + 1) * BLOCK_BYTES);
+    uintptr_t first = start / GMON_BLOCK_BYTES, last = (end - 1) / GMON_BLOCK_BYTES;
+    put_histogram_head(encoder, first * GMON_BLOCK_BYTES, (last + 1) * GMON_BLOCK_BYTES);
     for (uintptr_t block = first; block <= last; block++) {
         int64_t *bins = pair_object(pair_table_find(&encoder->sums, block, 0));
         turn_weights_into_counts(encoder, bins);
@@ -105,10 +99,10 @@ static void put_one_histogram(struct gmon_encoder *encoder, uintptr_t start, uin
 static int64_t *bins_at(struct gmon_encoder *encoder, uintptr_t address)
 {
     struct pair_entry *block =
-        pair_table_get(&encoder->sums, encoder->arena, address / BLOCK_BYTES, 0);
+        pair_table_get(&encoder->sums, encoder->arena, address / GMON_BLOCK_BYTES, 0);
     int64_t *bins = pair_object(block);
-    if (block && !bins && (bins = arena_take(encoder->arena, BLOCK_BINS * sizeof *bins)))
-        block->count = (uintptr_t)memset(bins, 0, BLOCK_BINS * sizeof *bins);
+    if (block && !bins && (bins = arena_take(encoder->arena, GMON_BLOCK_BINS * sizeof *bins)))
+        block->count = (uintptr_t)memset(bins, 0, GMON_BLOCK_BINS * sizeof *bins);
     return bins;
 }
 
@@ -120,7 +114,7 @@ void gmon_add_weight(struct gmon_encoder *encoder, uintptr_t address, int64_t we
         bins = bins_at(encoder, address);
     }
     if (bins)
-        bins[address % BLOCK_BYTES / GMON_BYTES_PER_BIN] += weight;
+        bins[address % GMON_BLOCK_BYTES / GMON_BYTES_PER_BIN] += weight;
     else
         sink_fail(encoder->out, -ENOMEM);
 }
@@ -143,18 +137,16 @@ void gmon_write_arc(struct gmon_encoder *encoder, uintptr_t caller, uintptr_t ca
         calls = INT32_MAX;
         encoder->clipped = true;
     }
-    for (; calls > 0; calls -= UINT32_MAX)
-        put_arc(encoder, caller, callee, calls < UINT32_MAX ? calls : UINT32_MAX);
+    for (uint64_t left = calls > 0 ? calls : 0; left;)
+        put_arc(encoder, caller, callee, gmon_take_part(&left, UINT32_MAX));
 }
 
 static void write_basic_block(struct gmon_encoder *encoder, uintptr_t address, int64_t runs)
 {
-    while (runs > 0) {
-        struct gmon_basic_block block = {GMON_BASIC_BLOCKS, 1, address, runs};
-        if (block.count != (uint64_t)runs)
-            block.count = UINTPTR_MAX;
+    for (uint64_t left = runs > 0 ? runs : 0; left;) {
+        struct gmon_basic_block block = {GMON_BASIC_BLOCKS, 1, address,
+                                         gmon_take_part(&left, UINTPTR_MAX)};
         sink_put(encoder->out, &block, sizeof block);
-        runs -= block.count;
     }
 }
 
@@ -222,7 +214,8 @@ void gmon_end(struct gmon_encoder *encoder)
 
 void gmon_pad(struct gmon_encoder *encoder, size_t size)
 {
-    const size_t histogram_size = sizeof(struct gmon_histogram) + BLOCK_BINS * sizeof(uint16_t);
+    const size_t histogram_size =
+        sizeof(struct gmon_histogram) + GMON_BLOCK_BINS * sizeof(uint16_t);
     for (; size % sizeof(struct gmon_arc) && size >= histogram_size; size -= histogram_size)
         put_one_histogram(encoder, encoder->format.code_start, encoder->format.code_start + 1);
     for (; size >= sizeof(struct gmon_arc); size -= sizeof(struct gmon_arc))

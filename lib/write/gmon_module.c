@@ -7,17 +7,12 @@ enum { CLASSIC_RATE = 100 };
 
 struct gmon_format gmon_format_of(const struct module *module)
 {
-    /* gprof shows counts divided by the rate, in the unit. */
-    static const struct gmon_format of_events[] = {
-        [EVENT_PAGE_FAULTS] = {.unit = "page-faults", .rate = 1, .weight_per_count = 1},
-        [EVENT_CYCLES] = {.unit = "Mcycles", .rate = 1, .weight_per_count = 1000000},
-        [EVENT_INSTRUCTIONS] = {.unit = "Minstructions", .rate = 1, .weight_per_count = 1000000},
-        [EVENT_CACHE_MISSES] = {.unit = "kcache-misses", .rate = 1, .weight_per_count = 1000},
-        [EVENT_BRANCH_MISSES] = {.unit = "kbranch-misses", .rate = 1, .weight_per_count = 1000},
-    };
+#define FORMAT(setting, event, name, events_per_count)                                             \
+    [setting] = {.unit = (name), .rate = 1, .weight_per_count = (events_per_count)},
+    static const struct gmon_format of_events[] = {GMON_EVENT_UNITS(FORMAT)};
     struct gmon_format format = of_events[sampled_event];
     if (sampled_event == EVENT_CPU) {
-        format.unit = "seconds";
+        format.unit = GMON_TIME_UNIT;
         format.rate = settings.classic ? CLASSIC_RATE : settings.rate;
         format.weight_per_count = NANOSECONDS_PER_SECOND / format.rate;
     }
@@ -51,12 +46,11 @@ static void add_arcs(struct gmon_encoder *encoder, const struct ledger *ledger,
             continue;
         /* gprof drops an arc, count and all, if it has no symbol for the caller. */
         if (module_of(arc->first - 1, &caller) != module) {
-            gmon_add_arc(encoder, module->entry, callee, calls);
+            gmon_add_arc(encoder, gmon_outside_caller(module->entry, module->code_start), callee,
+                         calls);
             continue;
         }
-        /* A call that never returns may end its function. gprof would take the next for the caller.
-         */
-        caller += !module_function_may_start_at(module, arc->first);
+        caller = gmon_caller(caller + 1, module_function_may_start_at(module, arc->first));
         if (is_only_ledger)
             gmon_write_arc(encoder, caller, callee, calls);
         else

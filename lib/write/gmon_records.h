@@ -2,10 +2,7 @@
 #ifndef GMON2_GMON_RECORDS_H
 #define GMON2_GMON_RECORDS_H
 
-#include <stdint.h>
-
-enum { GMON_VERSION = 1, GMON_BYTES_PER_BIN = 2 };
-enum { GMON_HISTOGRAM, GMON_ARC, GMON_BASIC_BLOCKS, GMON_TAG_COUNT };
+#include "gmon_rules.h"
 
 /* A bin, an arc or a basic block, apart from its record. Only an arc has a second address. */
 struct gmon_count {
@@ -15,7 +12,7 @@ struct gmon_count {
 };
 
 struct __attribute__((packed)) gmon_header {
-    char magic[4];
+    char magic[GMON_COOKIE_SIZE];
     uint32_t version;
     /* The format's 12 spare bytes, which readers ignore, let a process know its own run's file.
      * The low half of `run` is the binary's build stamp. */
@@ -27,7 +24,7 @@ struct __attribute__((packed)) gmon_histogram {
     uint8_t tag;
     uintptr_t low, high;
     uint32_t bin_count, rate;
-    char unit[15], unit_letter;
+    char unit[GMON_UNIT_SIZE], unit_letter;
     /* uint16_t bins follow */
 };
 

@@ -3,10 +3,12 @@
 import gzip
 import os
 import random
+import struct
 import time
 
 import pytest
 from support.command import gmon2, on_terminal, refusal, write_gmon
+from support.paths import COMMAND
 from support.pprof_writer import SyntheticProfile
 
 COMMANDS = ["record", "report", "gprof", "merge", "diff", "export", "flame"]
@@ -25,6 +27,9 @@ FILES = {
     "truncated or corrupt": GOOD[:-2],
     "go tool pprof": SyntheticProfile(types=(("alloc", "bytes"),)).encode(),
     "more than 1024 frames": SyntheticProfile().time(["f"] * 1025, 1).encode(),
+    "nested more than 256 deep": SyntheticProfile().time(["f"], 1, region_path="a/" * 256 + "a").encode(),
+    "path of more than 128 KiB": SyntheticProfile().time(["f"], 1, region_path="a" * 200000).encode(),
+    "before its list of libraries": struct.pack("<7Q", 0, 3, 0, 10000, 0, 1, 5),
     "more than 2^63": SyntheticProfile().calls("a", "b", 2**62).calls("a", "c", 2**62).encode(),
 }
 
@@ -36,6 +41,23 @@ def test_bad_file(lab, cause):
         message = refusal(lab, *command, "bad")
         assert message.startswith("gmon2: bad: ") and cause in message
     assert os.listdir(lab.dir) == ["bad"]
+
+
+def refusal_within(lab, megabytes, name):
+    return lab.run("prlimit", f"--as={megabytes << 20}", COMMAND, "report", name, status=1).stderr
+
+
+def test_large_files_are_refused_in_little_memory(lab):
+    with open(lab.dir / "sparse", "wb") as file:
+        file.write(GOOD)
+        file.truncate(2**30 + 1)
+    assert "more than 1 GiB" in refusal_within(lab, 200, "sparse")
+    (lab.dir / "packed").write_bytes(gzip.compress(GOOD) + gzip.compress(bytes(2**20)) * 1025)
+    assert "more than 1 GiB" in refusal_within(lab, 1900, "packed")
+    assert refusal_within(lab, 200, "packed") == "gmon2: out of memory\n"
+    empty_strings = gzip.compress(b"\x32\0" * 10**6)
+    (lab.dir / "many").write_bytes(gzip.compress(GOOD) + empty_strings * 51)
+    assert "more than 50 million entries" in refusal_within(lab, 400, "many")
 
 
 def test_missing_file(lab):

@@ -27,6 +27,7 @@ class SyntheticProfile:
 
     period: int = MS
     types: tuple = (("cpu", "nanoseconds"), ("calls", "count"))
+    period_type: tuple = ()
     comments: list = field(default_factory=list)
     samples: list = field(default_factory=list)
     # Files that are to be summed must know the same functions, or their addresses differ.
@@ -50,6 +51,8 @@ class SyntheticProfile:
             return message((1, text(key)), (3, value) if isinstance(value, int) else (2, text(value)))
 
         parts = [(1, message((1, text(name)), (2, text(unit)))) for name, unit in self.types]
+        if self.period_type:
+            parts.append((11, message(*enumerate(map(text, self.period_type), 1))))
         parts += [(12, self.period), *((13, text(line)) for line in self.comments)]
         parts += [(3, message((1, 1), (2, 0x1000), (3, 0x100000), (5, text("synthetic"))))]
         for stack, values, labels in self.samples:

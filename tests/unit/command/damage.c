@@ -1,11 +1,11 @@
-/* Both readers on damaged copies of well-formed files. */
+/* All readers on damaged copies of well-formed files. */
 #include "fuzz_readers.h"
 #include "model/summary.h"
 #include "runner.h"
 #include "support/intern.h"
 #include "writers/writers.h"
 
-enum { GMON_SEEDS = 4, ROUNDS = 2000 };
+enum { LAYOUTS = 4, SEEDS = 4 * LAYOUTS + 2, ROUNDS = 1000 };
 
 static GString *gmon_seed(struct gmon_layout layout)
 {
@@ -47,6 +47,70 @@ static GString *pprof_seed(void)
     return file;
 }
 
+static void append_words(GString *file, struct gmon_layout layout, const uint64_t *words,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        append_integer(file, words[i], layout.pointer_size, layout.big_endian);
+}
+
+/* With wide bins. */
+static GString *bsd_seed(struct gmon_layout layout, bool is_old)
+{
+    enum { BINS = 16, FURTHER_FIELDS = 5 };
+    GString *file = g_string_new(NULL);
+    append_words(file, layout, (const uint64_t[]){0x1000, 0x1400}, 2);
+    size_t fields = is_old ? 1 : 1 + FURTHER_FIELDS;
+    const uint32_t header[1 + FURTHER_FIELDS] = {file->len + 4 * fields + sizeof(uint16_t[BINS]),
+                                                 0x51879, 1000};
+    for (size_t i = 0; i < fields; i++)
+        append_integer(file, header[i], sizeof *header, layout.big_endian);
+    for (unsigned i = 0; i < BINS; i++)
+        append_integer(file, i % 3, sizeof(uint16_t), layout.big_endian);
+    append_words(file, layout, (const uint64_t[]){0x1010, 0x1200, 7, 0x1210, 0x1300, 9}, 6);
+    return file;
+}
+
+static GString *gperftools_seed(struct gmon_layout layout)
+{
+    static const uint64_t WORDS[] = {0,      3,      0, 10000, 0, 5, 3, 0x1010,
+                                     0x5020, 0x9000, 2, 0,     0, 1, 0};
+    GString *file = g_string_new(NULL);
+    append_words(file, layout, WORDS, G_N_ELEMENTS(WORDS));
+    return g_string_append(file, "1000-2000 r-xp 00001000 08:01 12 /bin/prog\n"
+                                 "5000-6000 r-xp 00000000 00:00 0 \n");
+}
+
+/* Samples that are counted, with a period in microseconds; one has no stack. */
+static GString *foreign_pprof_seed(void)
+{
+    static const char BYTES[] =
+        "\x0a\x04\x08\x01\x10\x02"
+        "\x12\x0a\x08\x01\x10\x07\x1a\x04\x08\x05\x18\x09"
+        "\x12\x02\x10\x02"
+        "\x22\x06\x08\x01\x22\x02\x08\x01"
+        "\x2a\x04\x08\x01\x10\x05"
+        "\x32\x00\x32\x07samples\x32\x05\x63ount\x32\x03\x63pu\x32\x02us\x32\x03tid"
+        "\x5a\x04\x08\x03\x10\x04\x60\x64";
+    return g_string_new_len(BYTES, sizeof BYTES - 1);
+}
+
+static GString *seed_number(unsigned number)
+{
+    struct gmon_layout layout = {number & 1 ? 4 : 8, number & 2};
+    switch (number / LAYOUTS) {
+    case 0:
+        return gmon_seed(layout);
+    case 1:
+    case 2:
+        return bsd_seed(layout, number / LAYOUTS == 2);
+    case 3:
+        return gperftools_seed(layout);
+    default:
+        return number % 2 ? foreign_pprof_seed() : pprof_seed();
+    }
+}
+
 static void damage(GString *file, uint64_t *seed)
 {
     size_t at = next_random(seed) % file->len;
@@ -67,8 +131,7 @@ static void damage(GString *file, uint64_t *seed)
 
 START_TEST(damaged_files_are_refused_or_read_consistently)
 {
-    g_autoptr(GString) intact =
-        _i < GMON_SEEDS ? gmon_seed((struct gmon_layout){_i & 1 ? 4 : 8, _i & 2}) : pprof_seed();
+    g_autoptr(GString) intact = seed_number(_i);
     ck_assert(read_and_check((const uint8_t *)intact->str, intact->len));
     uint64_t seed = _i;
     unsigned accepted = 0;
@@ -87,7 +150,7 @@ START_TEST(damaged_files_are_refused_or_read_consistently)
 Suite *test_suite(void)
 {
     TCase *cases = tcase_create("damage");
-    tcase_add_loop_test(cases, damaged_files_are_refused_or_read_consistently, 0, GMON_SEEDS + 1);
+    tcase_add_loop_test(cases, damaged_files_are_refused_or_read_consistently, 0, SEEDS);
     Suite *suite = suite_create("profile readers");
     suite_add_tcase(suite, cases);
     return suite;

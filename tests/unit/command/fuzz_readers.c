@@ -1,8 +1,7 @@
-/* A libFuzzer target for both readers. What they accept must survive being written and read again.
+/* A libFuzzer target for all readers. What they accept must survive being written and read again.
  * damage.c runs it briefly; for a long run, link it with clang -fsanitize=fuzzer,address. */
 #include "fuzz_readers.h"
 
-#include "model/gmon_format.h"
 #include "model/labels.h"
 #include "readers/readers.h"
 #include "writers/writers.h"
@@ -29,12 +28,13 @@ static void check_round_trip(const struct profile *profile)
     /* Vast counts make vast gmon files. */
     const uint64_t most = UINT64_C(1) << 36;
     bool is_gmon = profile->kind == PROFILE_GMON;
-    if (is_gmon && (profile->samples.total > most / 1024 || profile->blocks.total > most))
+    if (is_gmon && (profile->samples.total > most / 1024 || profile->blocks.total > most ||
+                    profile->calls.total > most))
         return;
     g_autoptr(GString) file = is_gmon ? write_gmon(profile) : gunzip(write_pprof(profile));
     struct profile *again = profile_new();
     g_autoptr(GError) error = NULL;
-    (is_gmon ? read_gmon : read_pprof)(again, (const uint8_t *)file->str, file->len, &error);
+    read_profile(again, (const uint8_t *)file->str, file->len, &error);
     g_assert_no_error(error);
     g_assert_cmpuint(again->calls.total, ==, profile->calls.total);
     g_assert_cmpuint(again->blocks.total, ==, profile->blocks.total);
@@ -45,10 +45,10 @@ static void check_round_trip(const struct profile *profile)
 
 bool read_and_check(const uint8_t *data, size_t size)
 {
-    bool is_gmon = size >= GMON_COOKIE_SIZE && memcmp(data, GMON_COOKIE, GMON_COOKIE_SIZE) == 0;
     struct profile *profile = profile_new();
     g_autoptr(GError) error = NULL;
-    bool accepted = (is_gmon ? read_gmon : read_pprof)(profile, data, size, &error);
+    bool accepted =
+        check_profile_start(data, size, &error) && read_profile(profile, data, size, &error);
     g_assert_true(accepted == !error);
     if (accepted) {
         check_round_trip(profile);
