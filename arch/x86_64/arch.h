@@ -24,6 +24,14 @@ static inline void arch_increment(uint64_t *counter)
     __asm__("incq %0" : "+m"(*counter));
 }
 
+/* 0 without a shadow stack: the instruction, rdsspq %rax, is then a no-op. */
+static inline uintptr_t arch_shadow_stack_pointer(void)
+{
+    uintptr_t pointer = 0;
+    __asm__ volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(pointer));
+    return pointer;
+}
+
 /* The signal mask that comes back when a handler returns. */
 static inline uint64_t *arch_signal_mask(void *context)
 {

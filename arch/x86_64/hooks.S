@@ -13,7 +13,7 @@
 #define CALLEE 16(%rsp)
 
 /* Counts the call and returns, or goes on below with rax and rcx still pushed. */
-.macro COUNT_KNOWN_ARC caller
+.macro COUNT_KNOWN_ARC caller, callee=16(%rsp), when_busy=patcher_note_busy_arc, prepare=
     /* Before TLS: a static program runs its IFUNC resolvers without any. */
     cmpb $0, hook_gate(%rip)
     jne 1f
@@ -23,16 +23,17 @@
     .cfi_adjust_cfa_offset 8
     push %rcx
     .cfi_adjust_cfa_offset 8
+    \prepare
     mov this_thread_arcs@gottpoff(%rip), %rcx
     imul $PAIR_HASH_FACTOR, \caller, %eax
     mov %fs:(%rcx), %rcx
-    add CALLEE, %eax
+    add \callee, %eax
     and PAIR_INDEX_MASK(%rcx), %eax
     mov PAIR_INDEX_BUCKETS(%rcx, %rax), %rax
 2:  mov \caller, %rcx
     cmp %rcx, PAIR_ENTRY_FIRST(%rax)
     jne 3f
-    mov CALLEE, %rcx
+    mov \callee, %rcx
     cmp %rcx, PAIR_ENTRY_SECOND(%rax)
     jne 3f
     incq PAIR_ENTRY_COUNT(%rax)
@@ -47,7 +48,7 @@
 4:  testb $3, PAIR_ENTRY_COUNT + 1(%rax)
     jnz 5b
     mov PAIR_ENTRY_FIRST(%rax), %rax
-    lea patcher_note_busy_arc(%rip), %rcx
+    lea \when_busy(%rip), %rcx
     jmp call_with_arc
 3:  mov PAIR_ENTRY_NEXT(%rax), %rax
     test %rax, %rax
@@ -77,6 +78,33 @@ FUNCTION __fentry__
     cmove 32(%rsp), %rax
     jmp count_unknown_arc
 END __fentry__
+
+/* Called by a tap's stub, which keeps the callee in front of its code. */
+#define STORED_CALLEE -22
+.macro FETCH_CALLEE
+    mov CALLEE, %rcx
+    mov STORED_CALLEE(%rcx), %rcx
+    mov %rcx, -8(%rsp)
+.endm
+
+    .hidden tap_hook
+FUNCTION tap_hook
+    COUNT_KNOWN_ARC 24(%rsp), -8(%rsp), tap_is_busy, FETCH_CALLEE
+    mov 24(%rsp), %rax
+    lea tap_missed(%rip), %rcx
+    jmp call_with_arc
+END tap_hook
+
+.macro WITH_STORED_CALLEE name, function
+\name:
+    .cfi_startproc
+    _CET_ENDBR
+    mov STORED_CALLEE(%rsi), %rsi
+    jmp \function
+    .cfi_endproc
+.endm
+WITH_STORED_CALLEE tap_is_busy, patcher_note_busy_arc
+WITH_STORED_CALLEE tap_missed, hook_missed
 
     .globl own_mcount, own_fentry
     .hidden own_mcount, own_fentry

@@ -14,4 +14,7 @@ arch_patch_sources = files(
   'site.c',
   'stub.c',
   'stub_area.S',
+  'stub_parts.c',
+  'tap.c',
+  'tap_stub.c',
 )

@@ -1,6 +1,6 @@
 #include "arch.h"
 
-#include "unwind/stub_origin.h"
+#include "tap_stub.h"
 
 void own_mcount(void) __attribute__((visibility("hidden")));
 void leave_hook(void) __attribute__((visibility("hidden")));
@@ -27,7 +27,11 @@ bool arch_leave_faulting_hook(void *context, uintptr_t fault_address)
         /* A stub that counts in r11 keeps it at the end of the red zone, unless it is free. */
         if (stub_instruction_uses_r11(pc))
             registers[REG_R11] = *(const greg_t *)(registers[REG_RSP] - RED_ZONE_SIZE);
-        arch_leave_stub(context);
+        /* An exit has no code of its own to go back to. */
+        if (stub_origin_of(pc)->address == (uintptr_t)tap_hook)
+            registers[REG_RIP] = (greg_t)stub_origin_of(pc)->copy_start;
+        else
+            arch_leave_stub(context);
         return true;
     }
     if (pc < (uintptr_t)own_mcount || pc >= (uintptr_t)leave_hook || is_stack_overflow)

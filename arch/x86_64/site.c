@@ -6,6 +6,7 @@
 #include "patch/area.h"
 #include "patch/code.h"
 #include "stub.h"
+#include "tap_stub.h"
 
 #include <limits.h>
 
@@ -108,9 +109,8 @@ static bool make_change(struct change change)
 
 static bool store_stub(struct branch branch)
 {
-    if (!area_store(stub.address, stub.code, stub.size, stub.origin))
+    if (!stub_store(&stub))
         return false;
-    *stub_origin_of(stub.address) = stub.first_origin;
     size_t place = change_count++;
     for (; place && changes[place - 1].branch.end > branch.end; place--)
         changes[place] = changes[place - 1];
@@ -230,6 +230,46 @@ static bool make_hook_stub(uintptr_t caller, uintptr_t callee, unsigned slot)
     return store_stub(branch);
 }
 
+static bool is_direct_call_of(const struct tap *tap, uintptr_t target)
+{
+    return target == tap->address - tap->planned->kept ||
+           (tap_is_exit(tap) && target == tap_door(tap));
+}
+
+/* Gives the branch that would lead to a new stub, or false if the arc is not to have one. */
+static bool find_chain_end(const struct tap *tap, uintptr_t caller, struct branch *branch)
+{
+    *branch = (struct branch){tap->jump_end, branch_target(tap->jump_end), false};
+    for (int links = 1; coming_target(*branch) != tap->stub; links++) {
+        uintptr_t next = coming_target(*branch);
+        if (!stub_area_at(next))
+            return false; /* somebody else has changed the code */
+        struct chain_link link = stub_chain_link(next);
+        if (link.caller == caller || links == MOST_CHAIN_LINKS)
+            return false;
+        *branch = (struct branch){link.branch_end, link.target, false};
+    }
+    return true;
+}
+
+static bool make_tap_stub(const struct tap *tap, uintptr_t caller, unsigned slot)
+{
+    struct call_instruction call;
+    struct branch branch;
+    bool is_direct = read_call(caller, 5, &call) && is_neighbour(caller, tap->address);
+    if (is_direct && is_direct_call_of(tap, call.target)) {
+        branch = (struct branch){.end = caller, .target = call.target};
+        caller = 0;
+    } else if ((is_direct && stub_is_of_tap(call.target, tap)) ||
+               !find_chain_end(tap, caller, &branch)) {
+        return false;
+    }
+    stub.address = stub.site = tap->address;
+    stub_for_caller(&stub, slot, caller, tap);
+    return (stub.address = find_room(branch)) && stub_for_caller(&stub, slot, caller, tap) &&
+           store_stub(branch);
+}
+
 void sites_begin_round(void)
 {
     checked_begin(&memory, LONG_MAX);
@@ -242,6 +282,9 @@ bool sites_add_arc(uintptr_t caller, uintptr_t callee, unsigned slot)
     struct call_instruction call;
     if (change_count == MOST_SITES_IN_ROUND)
         return false;
+    const struct tap *tap = tap_of(planned_module_at(callee - 1, PLANNED_LOADED), callee);
+    if (tap)
+        return make_tap_stub(tap, caller, slot);
     if (read_call(caller, 5, &call)) {
         if (!stub_area_at(call.target)) {
             if (make_call_stub((struct branch){.end = caller, .target = call.target}, callee, slot))

@@ -8,6 +8,7 @@
 
 enum {
     STUB_MOST_BYTES = PROLOGUE_MOST_BYTES + 96,
+    STUB_MOST_TAILS = 4,
     /* What lies this near to a site is within 2 GiB of any stub for it. */
     STUB_NEIGHBOURHOOD = 1 << 28,
     STUB_REACH = INT32_MAX - STUB_NEIGHBOURHOOD - STUB_MOST_BYTES,
@@ -17,9 +18,14 @@ enum {
 struct stub {
     uintptr_t site, address;
     struct stub_origin first_origin, origin; /* of its first granule, and of the others */
-    size_t size;
+    /* Granules at its end that stand for something else again. */
+    struct stub_origin tails[STUB_MOST_TAILS];
+    size_t tail_count, size;
     uint8_t code[STUB_MOST_BYTES];
 };
+
+/* At its address, which must be free room in an area. */
+bool stub_store(struct stub *stub);
 
 static inline bool is_neighbour(uintptr_t site, uintptr_t address)
 {
@@ -54,5 +60,9 @@ struct chain_link {
 };
 
 struct chain_link stub_chain_link(uintptr_t code);
+
+/* Both read mapped code, unchecked. The branch's last 4 bytes are its distance. */
+bool code_has_endbr(uintptr_t address);
+uintptr_t branch_target(uintptr_t branch_end);
 
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "commands/chosen_name.h"
+#include "commands/counting.h"
 #include "commands/drop_box.h"
 #include "commands/input.h"
 #include "commands/missing.h"
@@ -23,7 +24,8 @@
 #include "writers/writers.h"
 
 struct request {
-    char *output, **program;
+    char *output, **program, *calls;
+    struct counting *counting;
     gboolean quiet, no_wait, wall;
     bool awaits_start;
     bool may_share_output; /* with other ranks */
@@ -36,6 +38,7 @@ static struct request parse(char **words)
     const struct option_row options[] = {
         OPTION_TEXT("output", 'o', &request.output, "FILE",
                     "Where the profile goes (default: " DEFAULT_FULL_PROFILE ")"),
+        OPTION_CALLS(&request.calls),
         OPTION_FLAG("quiet", 'q', &request.quiet, "Do not print the hottest lines"),
         OPTION_FLAG("no-wait", 0, &request.no_wait, "Do not wait for children that outlive PROG"),
         OPTION_FLAG("wall", 'w', &request.wall, "Also record where threads wait, and why"),
@@ -46,8 +49,8 @@ static struct request parse(char **words)
         &(struct usage){
             .operands = "[--] PROG [ARG...]",
             .summary = "Runs a program and its children, and writes one full profile of them.",
-            .details = "Any dynamically linked program gives time and stacks. Code that was "
-                       "compiled\nwith -pg also gives exact calls. Settings such as GMON2_RATE "
+            .details = "Any dynamically linked program gives time and stacks. With --calls, or "
+                       "built\nwith -pg, it also gives exact calls. Settings such as GMON2_RATE "
                        "apply as usual.\nThe exit status is the program's.\n\n"
                        "Under mpirun or srun, rank N above 0 adds .N to the default, and to a FILE "
                        "that\nanother rank writes too. A %r in FILE becomes the rank.",
@@ -73,16 +76,19 @@ static struct outcome run_program(const struct request *request, const struct se
     const char *program = request->program[0];
     bool lacks_directory = !strchr(program, '/') && g_file_test(program, G_FILE_TEST_EXISTS);
     struct outcome outcome = {0};
-    g_auto(GStrv) environment = preload_environment(run, drop_box_path());
+    g_auto(GStrv) environment =
+        counting_environment(request->counting, preload_environment(run, drop_box_path()));
     double cpu_before = cpu_seconds_of_children();
     struct child child =
         child_start(request->program, environment, !request->no_wait,
                     lacks_directory ? "; write ./ before a program in this directory" : "");
+    counting_start(request->counting);
     if (request->wall)
         outcome.watcher = watcher_start(getpid());
     outcome.status = child_finish(&child);
     if (outcome.watcher)
         watcher_stop(outcome.watcher);
+    counting_stop(request->counting);
     outcome.cpu_seconds = cpu_seconds_of_children() - cpu_before;
     return outcome;
 }
@@ -129,6 +135,7 @@ static bool collect(const struct request *request, const struct outcome *outcome
         account_for_missing(profile, paths->len, outcome->cpu_seconds, outcome->status);
         if (outcome->watcher)
             watcher_add_to(outcome->watcher, profile);
+        counting_add_to(request->counting, profile, request->quiet);
         symbolizer = save(request, profile, &error);
     }
     if (error) {
@@ -175,6 +182,7 @@ int command_record(char **words)
     /* The launcher would mix the ranks' tables. */
     request.quiet |= run->rank > 0;
     request.awaits_start = run->start != START_ON && run->start != START_ALWAYS;
+    request.counting = counting_new(request.calls, request.program[0]);
     struct outcome outcome = run_program(&request, run);
     if (!collect(&request, &outcome) && outcome.status == 0)
         return STATUS_OWN_FAILURE;

@@ -7,6 +7,9 @@
 
 #include "model/profile.h"
 
+/* Starts a line of the summary, which goes on with a module's name and the reason. */
+#define UNCOUNTED_MODULE "calls not counted in "
+
 /* Does nothing if that place in the file is outside the mapping. */
 void uncounted_add(struct profile *profile, const struct mapping *mapping, uint64_t file_offset);
 void uncounted_add_all(struct profile *profile, struct mapping *mapping);

@@ -54,9 +54,9 @@ static Dwfl *begin_search(void)
     return dwfl_begin(&CALLBACKS);
 }
 
-static Dwfl_Module *module_of_binary(Dwfl *search, const struct binary *binary)
+static Dwfl_Module *module_of_file(Dwfl *search, const char *path)
 {
-    Dwfl_Module *module = dwfl_report_elf(search, binary->module, binary->path, -1, 0, true);
+    Dwfl_Module *module = dwfl_report_elf(search, path, path, -1, 0, true);
     dwfl_report_end(search, NULL, NULL);
     return module;
 }
@@ -83,7 +83,7 @@ static char *end_search(Dwfl *search, Dwfl_Module *module)
 char *debug_file_of(const struct binary *binary)
 {
     Dwfl *search = begin_search();
-    Dwfl_Module *module = module_of_binary(search, binary);
+    Dwfl_Module *module = module_of_file(search, binary->path);
     /* Either question starts the search, but the one for symbols decompresses nothing. */
     if (binary_has_own_symbols(binary))
         dwfl_module_getdwarf(module, &(Dwarf_Addr){0});
@@ -128,11 +128,11 @@ char *binary_with_build_id(const char *hex)
     return path;
 }
 
-GArray *binary_function_symbols(const struct binary *binary)
+GArray *function_symbols_of(const char *path, GStringChunk *names)
 {
     GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct function_symbol));
     Dwfl *search = begin_search();
-    Dwfl_Module *module = module_of_binary(search, binary);
+    Dwfl_Module *module = module_of_file(search, path);
     GElf_Addr bias = 0;
     int count = dwfl_module_getelf(module, &bias) ? dwfl_module_getsymtab(module) : 0;
     for (int i = 1; i < count; i++) {
@@ -143,11 +143,14 @@ GArray *binary_function_symbols(const struct binary *binary)
             dwfl_module_getsym_info(module, i, &symbol, &address, &section, NULL, NULL);
         if (!name || !*name || section == SHN_UNDEF)
             continue;
-        struct function_symbol function = {address - bias, symbol.st_size, intern(name),
-                                           GELF_ST_BIND(symbol.st_info) != STB_LOCAL};
         unsigned type = GELF_ST_TYPE(symbol.st_info);
-        if (type == STT_FUNC || type == STT_GNU_IFUNC)
-            g_array_append_val(symbols, function);
+        if (type != STT_FUNC && type != STT_GNU_IFUNC)
+            continue;
+        struct function_symbol function = {
+            address - bias, symbol.st_size,
+            names ? g_string_chunk_insert(names, name) : intern(name),
+            GELF_ST_BIND(symbol.st_info) != STB_LOCAL, type == STT_GNU_IFUNC};
+        g_array_append_val(symbols, function);
     }
     g_free(end_search(search, module));
     return symbols;

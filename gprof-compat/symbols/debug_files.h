@@ -15,12 +15,13 @@ char *binary_with_build_id(const char *hex);
 
 struct function_symbol {
     uint64_t address, size;
-    const char *name; /* interned */
-    bool is_global;
+    const char *name;
+    bool is_global, is_resolver; /* of an IFUNC */
 };
 
 /* Of struct function_symbol, in no order and with aliases: from the full table, the debug file's,
- * or else the exported ones and those of .gnu_debugdata. The caller frees it. */
-GArray *binary_function_symbols(const struct binary *binary);
+ * or else the exported ones and those of .gnu_debugdata. The caller frees it. The names are put
+ * in `names`, or interned if that is NULL. */
+GArray *function_symbols_of(const char *path, GStringChunk *names);
 
 #endif

@@ -79,7 +79,7 @@ static void add_compressed_symbols(struct collection *collection)
 {
     if (!bfd_get_section_by_name(collection->binary->file, ".gnu_debugdata"))
         return;
-    g_autoptr(GArray) symbols = binary_function_symbols(collection->binary);
+    g_autoptr(GArray) symbols = function_symbols_of(collection->binary->path, NULL);
     for (guint i = 0; i < symbols->len; i++) {
         const struct function_symbol *symbol = &g_array_index(symbols, struct function_symbol, i);
         add(collection,

@@ -18,6 +18,7 @@ runtime_sources += loader_sources + files(
   'numbers_file.c',
   'paths.c',
   'process.c',
+  'process_status.c',
   'shared_memory.c',
   'signal_set.c',
   'string.c',

@@ -50,3 +50,11 @@ const char *base_name(const char *path)
             name = path + 1;
     return name;
 }
+
+const char *after_first(const char *string, const char *wanted)
+{
+    for (; string && *string; string++)
+        if (after_prefix(string, wanted))
+            return after_prefix(string, wanted);
+    return NULL;
+}

@@ -27,6 +27,9 @@ static inline void text_add_number(struct text *text, uint64_t number)
 /* What follows the prefix, or NULL if the string does not start with it. */
 const char *after_prefix(const char *string, const char *prefix);
 
+/* What follows the first occurrence, or NULL. The string may be NULL. */
+const char *after_first(const char *string, const char *wanted);
+
 /* What follows the last slash. */
 const char *base_name(const char *path);
 

@@ -3,7 +3,9 @@
 #include "hook_switch.h"
 #include "patcher.h"
 #include "permission.h"
+#include "plans.h"
 #include "sandbox.h"
+#include "taps.h"
 
 void sandbox_prepare(void)
 {
@@ -68,4 +70,28 @@ unsigned patcher_site_count(void)
 const char *patcher_why_none(void)
 {
     return patch_refusal();
+}
+
+void plans_prepare(void)
+{
+}
+
+const struct unplanned_image *unplanned_images(void)
+{
+    return NULL;
+}
+
+uint64_t callee_behind_exit(uint64_t callee)
+{
+    return callee;
+}
+
+void taps_begin_unload(uintptr_t address, pid_t thread_id)
+{
+    (void)address, (void)thread_id;
+}
+
+void taps_end_unload(pid_t thread_id)
+{
+    (void)thread_id;
 }

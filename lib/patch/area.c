@@ -19,7 +19,7 @@ enum {
     AREAS_KEPT_FOR_PACKING = 8,
 };
 
-bool areas_are_announced, area_was_withheld;
+bool areas_are_announced, areas_are_needed, area_was_withheld;
 
 /* For each area, the offset past the stubs that were free to lie anywhere. */
 static uint32_t packed_ends[MOST_STUB_AREAS];
@@ -130,7 +130,8 @@ static bool add_area_between(uintptr_t bottom, uintptr_t top, struct places plac
 static bool add_mapped_area(struct places places, size_t size, uintptr_t near)
 {
     bool is_in_own_reach = near - (uintptr_t)own_stub_area + HEAP_ROOM < 2UL * HEAP_ROOM;
-    if (!areas_are_announced && (settings.patch != PATCH_ON || is_in_own_reach)) {
+    if (!areas_are_announced && !areas_are_needed &&
+        (settings.patch != PATCH_ON || is_in_own_reach)) {
         area_was_withheld = true;
         return false;
     }

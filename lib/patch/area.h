@@ -21,7 +21,10 @@ bool area_store(uintptr_t room, const void *code, size_t size, struct stub_origi
 /* Whether libgcc's unwinder is told of areas outside the runtime's own image. */
 extern bool areas_are_announced;
 
-/* Whether a site was left alone because it is not. */
+/* Under `record --calls`, such areas are made even if it is not. */
+extern bool areas_are_needed;
+
+/* Whether a site was left alone for want of either. */
 extern bool area_was_withheld;
 
 /* The port's: an area in the runtime's own image, which every unwinder knows, and the

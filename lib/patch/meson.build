@@ -7,7 +7,10 @@ if is_variable('arch_patch_sources')
     'hook_switch.c',
     'patcher.c',
     'permission.c',
+    'planner.c',
+    'plans.c',
     'sandbox.c',
+    'taps.c',
   )
 else
   runtime_sources += files('absent.c')

@@ -2,8 +2,10 @@
 
 #include "os/compiler.h"
 #include "os/environment.h"
-#include "os/file.h"
+#include "os/kernel.h"
+#include "os/process_status.h"
 #include "os/text.h"
+#include "planner.h"
 #include "settings/settings.h"
 
 #include <sys/auxv.h>
@@ -14,30 +16,15 @@ static const char *standing_refusal = "the runtime has not started";
 static const char *_Atomic last_refusal;
 static const char traced[] = "a debugger or tracer is attached";
 
-/* GMON2_PATCH=on has vouched for the filter that the process started under. */
+/* GMON2_PATCH=on, or the planner, has vouched for the filter that the process started under. */
 static bool accepts_first_filter;
 
 static bool all_threads_are_filtered;
 static THREAD_LOCAL bool this_thread_is_filtered;
 
-static const char *find_text(const char *text, const char *wanted)
-{
-    for (; text && *text; text++)
-        if (after_prefix(text, wanted))
-            return after_prefix(text, wanted);
-    return NULL;
-}
-
 static bool is_traced(void)
 {
-    char status[512] = "";
-    int descriptor = file_open("/proc/self/status", O_RDONLY, 0);
-    if (descriptor < 0)
-        return false;
-    KERNEL_CALL(SYS_read, descriptor, status, sizeof status - 1);
-    file_close(descriptor);
-    const char *tracer = find_text(status, "\nTracerPid:\t");
-    return tracer && *tracer != '0';
+    return process_status_number("\nTracerPid:\t") != 0;
 }
 
 /* Negative under qemu-user, which keeps the call from its guests. */
@@ -53,14 +40,17 @@ static const char *refusal_at_start(void)
     if (getauxval(AT_SECURE))
         return "the program has raised privileges";
     /* It would go on running its translation of the old code. */
-    if (find_text(environment_find("LD_PRELOAD"), "/vgpreload_core"))
+    if (after_first(environment_find("LD_PRELOAD"), "/vgpreload_core"))
         return "the program runs under valgrind";
     long mode = seccomp_mode();
     if (settings.patch == PATCH_ON) {
         accepts_first_filter = mode != 0;
         return NULL;
     }
-    if (mode > 0)
+    accepts_first_filter =
+        mode > 0 && planner_harmless_filters() &&
+        planner_harmless_filters() == process_status_number("\nSeccomp_filters:\t");
+    if (mode > 0 && !accepts_first_filter)
         return "the program was started under a seccomp filter";
     if (mode < 0)
         return "the system does not say whether a seccomp filter is set, as under an emulator";
@@ -69,6 +59,7 @@ static const char *refusal_at_start(void)
 
 void patch_permission_prepare(void)
 {
+    planner_prepare();
     last_refusal = standing_refusal = refusal_at_start();
 }
 

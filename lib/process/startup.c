@@ -11,6 +11,7 @@
 #include "os/paths.h"
 #include "os/process.h"
 #include "patch/permission.h"
+#include "patch/plans.h"
 #include "patch/sandbox.h"
 #include "profile_lock.h"
 #include "signals/abort_mask.h"
@@ -66,6 +67,7 @@ static void prepare(void)
     dispatch_prepare();
     state_become_dormant();
     thread_adopt();
+    plans_prepare();
     standby_prepare(runtime_wake);
     if (start_is_due || settings.start == START_ALWAYS)
         runtime_wake(records_from_start());

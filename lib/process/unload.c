@@ -3,6 +3,7 @@
 #include "os/compiler.h"
 #include "os/process.h"
 #include "patch/patcher.h"
+#include "patch/taps.h"
 #include "profile_lock.h"
 #include "snapshot/archive.h"
 #include "snapshot/module_files.h"
@@ -22,10 +23,13 @@ void unload_begin(void)
 void unload_note_finalized(uintptr_t library)
 {
     standby_note_finalized(library);
-    if (!closing || runtime_state() < RUNTIME_RUNNING || !in_owner_process())
+    if (!closing || !runtime_is_present() || !in_owner_process())
         return;
     lock_take(&profile_lock);
-    struct unloading_library *unloading = module_begin_unload(library, kernel_thread_id());
+    taps_begin_unload(library, kernel_thread_id());
+    struct unloading_library *unloading = runtime_state() >= RUNTIME_RUNNING
+                                              ? module_begin_unload(library, kernel_thread_id())
+                                              : NULL;
     if (unloading) {
         archive_library(unloading);
         module_files_note_unload(unloading);
@@ -41,6 +45,7 @@ static void archive_last_calls(void)
     lock_take(&profile_lock);
     while ((library = module_end_unload(kernel_thread_id())))
         archive_library(library);
+    taps_end_unload(kernel_thread_id());
     lock_release(&profile_lock);
 }
 

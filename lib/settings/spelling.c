@@ -12,7 +12,7 @@ static const char *const known_names[] = {
 #define SETTING(variable, member, parse, default_value, accepted, meaning) variable,
 #include "settings.def"
 #undef SETTING
-    "GMON_OUT_PREFIX", "GMON2_DEBUG_DIR", /* the gmon2 command's */
+    "GMON_OUT_PREFIX", "GMON2_DEBUG_DIR", "GMON2_PLANNER", /* the gmon2 command's */
 };
 
 /* The project's benchmarks and tests, and what build systems and environment modules set for any

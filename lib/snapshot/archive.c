@@ -1,6 +1,7 @@
 #include "archive.h"
 
 #include "os/hash.h"
+#include "patch/taps.h"
 #include "record/limit.h"
 #include "settings/settings.h"
 #include "thread_name.h"
@@ -108,8 +109,12 @@ static void move_entry(void *closure, const struct ledger *from, enum ledger_tab
         key.second = parked_address(move->library, key.second);
         if (key.first == entry->first && key.second == entry->second)
             return;
+        if (table == LEDGER_ARCS)
+            key.second = parked_address(move->library, callee_behind_exit(entry->second));
     }
     entry->settled += amount;
+    if (table == LEDGER_ARCS && !key.second)
+        return;
     move->moved_entries++;
     key.ledger = destination(move, from);
     if (ledger_set_count(&archive, key, amount))

@@ -2,6 +2,7 @@
 
 #include "limit_report.h"
 #include "module_exports.h"
+#include "patch/taps.h"
 #include "thread_name.h"
 
 #include <string.h>
@@ -26,6 +27,13 @@ struct thread_labels snapshot_thread_of(const struct ledger_set *set, const stru
     return (struct thread_labels){READ_SHARED(owner->thread_id), READ_SHARED(owner->thread_name)};
 }
 
+struct arc snapshot_arc(const struct pair_entry *entry)
+{
+    uint64_t calls = pair_unsettled(entry);
+    uint64_t callee = calls ? callee_behind_exit(entry->second) : 0;
+    return (struct arc){entry->first, callee, callee ? calls : 0};
+}
+
 /* Returns the count. */
 static uint64_t mark_module(uint64_t address, uint64_t count)
 {
@@ -39,8 +47,10 @@ static uint64_t mark_module(uint64_t address, uint64_t count)
 static void survey(struct snapshot *snapshot, const struct ledger *ledger)
 {
     snapshot->ledgers_with_arcs += READ_SHARED(ledger->tables[LEDGER_ARCS].newest) != NULL;
-    FOR_EACH_PAIR(arc, &ledger->tables[LEDGER_ARCS])
-        snapshot->summary.calls += mark_module(arc->second, pair_unsettled(arc));
+    FOR_EACH_PAIR(entry, &ledger->tables[LEDGER_ARCS]) {
+        struct arc arc = snapshot_arc(entry);
+        snapshot->summary.calls += mark_module(arc.callee, arc.calls);
+    }
     FOR_EACH_PAIR(block, &ledger->tables[LEDGER_BLOCKS])
         snapshot->has_blocks |= mark_module(block->first, pair_unsettled(block)) != 0;
     FOR_EACH_PAIR(charge, &ledger->tables[LEDGER_CHARGES])

@@ -23,6 +23,13 @@ const struct ledger_set *snapshot_next_set(const struct snapshot *snapshot,
 /* Whose counts a ledger of this set holds. */
 struct thread_labels snapshot_thread_of(const struct ledger_set *set, const struct ledger *ledger);
 
+struct arc {
+    uint64_t caller, callee, calls;
+};
+
+/* An entry of a table of arcs. It has no calls if it is to be left out. */
+struct arc snapshot_arc(const struct pair_entry *entry);
+
 /* Later snapshots leave out all that has been recorded so far. Stacks and the archive are freed. */
 void snapshot_reset(void);
 

@@ -2,11 +2,15 @@
 
 #include "limit_report.h"
 #include "os/kernel.h"
+#include "os/paths.h"
 #include "os/text.h"
 #include "patch/hook_switch.h"
 #include "patch/patcher.h"
 #include "patch/permission.h"
+#include "patch/plans.h"
 #include "settings/settings.h"
+
+#include <limits.h>
 
 static uint64_t total_at_reset, nanoseconds_at_reset[CPU_USE_COUNT];
 
@@ -77,6 +81,20 @@ static void describe_limit(const struct description *to, enum limit limit)
     describe_number(to, buffer, 1, "");
 }
 
+/* Once for people, and once so that the command shows the image's calls as unknown. */
+static void describe_unplanned(const struct description *to, const struct unplanned_image *image)
+{
+    static char buffer[PATH_MAX + 32];
+    struct text text = TEXT_IN(buffer);
+    text_add(&text, "calls not counted in ");
+    text_add(&text, base_name(image->path));
+    to->read(to->closure, buffer, image->reason);
+    text = TEXT_IN(buffer);
+    text_add(&text, "all in ");
+    text_add(&text, *image->build_id ? image->build_id : path_made_absolute(image->path));
+    to->read(to->closure, "#uncounted", buffer);
+}
+
 static const char *sampler_name(const struct summary *summary)
 {
     if (summary->threads_on_perf)
@@ -98,6 +116,8 @@ void summary_describe(const struct summary *summary, summary_reader *read, void 
     describe_number(&to, "sites patched", patcher_site_count(), "");
     if (!patcher_site_count() || patch_refusal())
         read(closure, "not patched because", patcher_why_none());
+    for (const struct unplanned_image *image = unplanned_images(); image; image = image->next)
+        describe_unplanned(&to, image);
     if (settings.start == START_STANDBY)
         describe_number(&to, "no-ops on standby", hooks_switched_off(), "");
     read(closure, "sampler", sampler_name(summary));

@@ -39,18 +39,19 @@ static void add_charges(struct gmon_encoder *encoder, const struct ledger *ledge
 static void add_arcs(struct gmon_encoder *encoder, const struct ledger *ledger,
                      const struct module *module, bool is_only_ledger)
 {
-    FOR_EACH_PAIR(arc, &ledger->tables[LEDGER_ARCS]) {
-        uint64_t calls = pair_unsettled(arc);
+    FOR_EACH_PAIR(entry, &ledger->tables[LEDGER_ARCS]) {
+        struct arc arc = snapshot_arc(entry);
+        uint64_t calls = arc.calls;
         uintptr_t caller, callee;
-        if (!calls || module_of(arc->second, &callee) != module)
+        if (!calls || module_of(arc.callee, &callee) != module)
             continue;
         /* gprof drops an arc, count and all, if it has no symbol for the caller. */
-        if (module_of(arc->first - 1, &caller) != module) {
+        if (module_of(arc.caller - 1, &caller) != module) {
             gmon_add_arc(encoder, gmon_outside_caller(module->entry, module->code_start), callee,
                          calls);
             continue;
         }
-        caller = gmon_caller(caller + 1, module_function_may_start_at(module, arc->first));
+        caller = gmon_caller(caller + 1, module_function_may_start_at(module, arc.caller));
         if (is_only_ledger)
             gmon_write_arc(encoder, caller, callee, calls);
         else

@@ -204,12 +204,12 @@ static void put_stack(void *unused, const struct stack_sample *sample)
 
 static void put_arcs(const struct ledger *ledger)
 {
-    FOR_EACH_PAIR(arc, &ledger->tables[LEDGER_ARCS]) {
-        uint64_t calls = pair_unsettled(arc);
-        if (!calls)
+    FOR_EACH_PAIR(entry, &ledger->tables[LEDGER_ARCS]) {
+        struct arc arc = snapshot_arc(entry);
+        if (!arc.calls)
             continue;
         use_labels_of(ledger);
-        put_sample((const uint64_t[]){arc->second - 1, arc->first - 1}, 2, 0, calls);
+        put_sample((const uint64_t[]){arc.callee - 1, arc.caller - 1}, 2, 0, arc.calls);
     }
 }
 

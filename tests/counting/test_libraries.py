@@ -1,0 +1,72 @@
+"""--calls=PATTERNS."""
+
+import json
+
+import pytest
+from support.command import gmon2
+from support.counting import UNKNOWN, among, cold_and_hot, counts, record_calls
+from support.lab import UNPROFILED
+
+TIMES = 3000
+PLUGINS = ["./libfirst.so", "first_entry", "./libsecond.so", "second_entry"]
+
+
+def build(lab, linked=UNPROFILED, plugin_flags=()):
+    for name in ("linked", "first", "second"):
+        flags = ["-shared", "-fPIC", f"-DNAME={name}", *(() if name == "linked" else plugin_flags)]
+        options = linked if name == "linked" else UNPROFILED
+        lab.build("counting/library.c", *flags, out=f"lib{name}.so", **options)
+    lab.build("counting/loads.c", pg=False, libs=["-L.", "-llinked", "-Wl,-rpath,$ORIGIN"])
+
+
+def whole(name, loads=1):
+    calls = {"entry": TIMES, "exported": TIMES, "inner": TIMES + 1, "constructor": 1}
+    return {f"{name}_{part}": loads * count for part, count in calls.items()}
+
+
+def test_without_a_pattern_only_calls_into_a_library_are_counted(lab):
+    build(lab)
+    record_calls(lab, "./prog", 1, *PLUGINS)
+    found = counts(lab)
+    assert found["linked_entry"] == TIMES and not found.get("linked_inner")
+    rows = json.loads(gmon2(lab, "report", "--json", "--callers", "linked_entry").stdout)["rows"]
+    assert [(row["name"], row["calls"]) for row in rows] == [("main", TIMES)]
+
+
+@cold_and_hot
+@pytest.mark.parametrize("plugin_flags", [(), ("-fno-plt", "-O2")])
+def test_libraries_that_come_and_go_at_one_address(lab, plugin_flags, patch):
+    build(lab, plugin_flags=plugin_flags)
+    option = "--calls=linked, LibFirst.so ,sec*d"
+    said = record_calls(lab, "./prog", 5, *PLUGINS, option=option, env={"GMON2_PATCH": patch})
+    expected = whole("linked") | whole("first", 5) | whole("second", 5) | {"strdup": 11 * (TIMES + 1)}
+    assert among(counts(lab), expected) == expected
+    assert "functions in 4 modules" in said
+
+
+def test_a_library_built_with_pg_is_counted_once(lab):
+    build(lab, linked={"libs": []})
+    for option in ("--calls", "--calls=linked"):
+        record_calls(lab, "./prog", 0, option=option)
+        assert among(counts(lab), whole("linked")) == whole("linked")
+
+
+def test_a_star_takes_all_but_libc(lab):
+    build(lab)
+    record_calls(lab, "./prog", 1, *PLUGINS, option="--calls=*")
+    expected = whole("linked") | whole("first") | {"strdup": 3 * (TIMES + 1)}
+    assert among(counts(lab), expected) == expected
+
+
+def test_patterns_that_count_nothing_are_named(lab):
+    build(lab)
+    said = record_calls(lab, "./prog", 0, option="--calls=libc.so,lnked")
+    assert "'libc.so' matches only libc" in said
+    assert "no library that was loaded matches 'lnked'" in said
+
+
+def test_a_library_that_gives_no_notice_is_unknown(lab):
+    build(lab, plugin_flags=["-nostartfiles", "-Wl,-z,nodelete"])
+    said = record_calls(lab, "./prog", 300, *PLUGINS[:2], option="--calls=first")
+    assert "calls not counted in libfirst.so: it has no _init" in said
+    assert {calls for name, calls in counts(lab).items() if name.startswith("first_")} == {UNKNOWN}
