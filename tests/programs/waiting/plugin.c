@@ -1,0 +1,6 @@
+#include <unistd.h>
+
+void NAP(void)
+{
+    usleep(200000);
+}
