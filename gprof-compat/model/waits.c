@@ -67,20 +67,17 @@ bool parse_wait_reasons(const char *list, wait_reasons *reasons, GError **error)
     return true;
 }
 
-/* A reason that only a later release knows counts as "other". */
-static bool is_among(const struct labels *labels, wait_reasons reasons)
+enum wait_reason labels_wait_reason(const struct labels *labels)
 {
-    if (!reasons)
-        return false;
-    enum wait_reason reason = reason_called(labels_wait(labels));
-    return reasons >> (reason == WAIT_REASON_COUNT ? WAIT_OTHER : reason) & 1;
+    enum wait_reason reason = labels->wait ? reason_called(labels->wait) : WAIT_NONE;
+    return reason == WAIT_REASON_COUNT ? WAIT_OTHER : reason;
 }
 
 /* Leaves the source empty. */
 static void move_stacks(struct tally *to, struct tally *from, wait_reasons left_out)
 {
     TALLY_EACH(stack, from) {
-        if (!is_among(stack->labels, left_out))
+        if (!left_out || !(left_out >> labels_wait_reason(stack->labels) & 1))
             tally_add(to, stack->labels, stack->frames, stack->depth, tally_amount(from, stack));
     }
     tally_clear(from);

@@ -31,6 +31,9 @@ const char *wait_reason_name(enum wait_reason reason);
 /* The reason in these labels, or "running". */
 const char *labels_wait(const struct labels *labels);
 
+/* One that only a later release knows is WAIT_OTHER. */
+enum wait_reason labels_wait_reason(const struct labels *labels);
+
 /* Adds the reasons in a list with commas. Each is a name, or a word such as "lock" or "pipe". */
 bool parse_wait_reasons(const char *list, wait_reasons *reasons, GError **error);
 

@@ -1,20 +1,18 @@
 #include "reports/longest_waits.h"
 
+#include "model/waits.h"
 #include "reports/table.h"
 #include "support/order.h"
 #include "support/text.h"
 #include "symbols/names.h"
 
-enum { SHOWN = 8, LONGEST_CHAIN = 8, NAME_WIDTH = 40, USUAL_WIDTH = 100 };
+enum { SHOWN = 8, LONGEST_CHAIN = 8, LEAST_PERCENT_OF_CHAIN = 2, NAME_WIDTH = 60, USUAL_WIDTH = 100 };
 
 #define LINK " < "
 
 struct chain {
-    struct {
-        const char *reason;
-        const struct function *functions[LONGEST_CHAIN]; /* innermost first; then NULL */
-    } key;
-    uint64_t time;
+    const struct function *functions[LONGEST_CHAIN]; /* innermost first; then NULL */
+    uint64_t time, by_reason[WAIT_REASON_COUNT];
 };
 
 static bool is_in_libc(const struct function *function)
@@ -25,22 +23,28 @@ static bool is_in_libc(const struct function *function)
            g_str_has_prefix(function->module, "ld-musl");
 }
 
+static bool says_little(const struct function *function)
+{
+    return function->is_anonymous || is_in_libc(function) || g_str_equal(function->symbol, "_start");
+}
+
 /* Of libc, only the function that the program called tells anything. */
 static struct chain chain_of(struct symbolizer *symbolizer, const struct stack *stack)
 {
-    struct chain chain = {.key.reason = stack->labels->wait};
-    size_t first = 0, count = 0;
-    while (first + 1 < stack->depth &&
-           is_in_libc(symbolize_function(symbolizer, stack->frames[first])) &&
-           is_in_libc(symbolize_function(symbolizer, stack->frames[first + 1])))
+    g_autoptr(GPtrArray) all = g_ptr_array_sized_new(stack->depth);
+    symbolize_stack(symbolizer, stack, false, all);
+    const struct function **functions = (const struct function **)all->pdata;
+    size_t first = 0, count = 1;
+    while (first + 1 < all->len && is_in_libc(functions[first]) && is_in_libc(functions[first + 1]))
         first++;
-    for (size_t i = first; i < stack->depth && count < LONGEST_CHAIN; i++) {
-        const struct function *function = symbolize_function(symbolizer, stack->frames[i]);
-        bool says_little = function->is_anonymous || is_in_libc(function) ||
-                           g_str_equal(function->symbol, "_start");
-        if (i == first || (!says_little && function != chain.key.functions[count - 1]))
-            chain.key.functions[count++] = function;
+    struct chain chain = {.functions = {functions[first]}};
+    for (size_t i = first + 1; i < all->len && count < LONGEST_CHAIN; i++) {
+        if (!says_little(functions[i]) && functions[i] != chain.functions[count - 1])
+            chain.functions[count++] = functions[i];
     }
+    /* In a stripped program, an address is better than nothing. */
+    if (count == 1 && first + 1 < all->len && functions[first + 1]->is_anonymous)
+        chain.functions[count] = functions[first + 1];
     return chain;
 }
 
@@ -55,8 +59,9 @@ static void append_chain(const struct chain *chain, size_t width, GString *out)
     static const char INDENT[] = "      ";
     size_t used = strlen(INDENT);
     g_string_append(out, INDENT);
-    for (size_t i = 0; i < LONGEST_CHAIN && chain->key.functions[i]; i++) {
-        g_autofree char *name = function_short_name(chain->key.functions[i], NAME_WIDTH);
+    for (size_t i = 0; i < LONGEST_CHAIN && chain->functions[i]; i++) {
+        g_autofree char *bare = function_bare_name(chain->functions[i]);
+        g_autofree char *printable = text_printable(bare), *name = text_fit(printable, NAME_WIDTH);
         if (i && used + strlen(LINK) + text_width(name) > width) {
             g_string_append_printf(out, "\n%s", INDENT);
             used = strlen(INDENT);
@@ -67,31 +72,56 @@ static void append_chain(const struct chain *chain, size_t width, GString *out)
     g_string_append_c(out, '\n');
 }
 
-void append_longest_waits(struct symbolizer *symbolizer, size_t width, GString *out)
+/* Longest first, and each with its part if there are several. */
+static void append_reasons(struct chain chain, GString *out)
+{
+    for (const char *separator = "";; separator = ", ") {
+        enum wait_reason longest = 0;
+        for (enum wait_reason reason = 0; reason < WAIT_REASON_COUNT; reason++)
+            longest = chain.by_reason[reason] > chain.by_reason[longest] ? reason : longest;
+        double percent = 100 * (double)chain.by_reason[longest] / (double)chain.time;
+        if (percent < LEAST_PERCENT_OF_CHAIN)
+            break;
+        g_string_append_printf(out, "%s%s", separator, wait_reason_name(longest));
+        if (percent < 100 - LEAST_PERCENT_OF_CHAIN)
+            g_string_append_printf(out, " (%.0f%%)", percent);
+        chain.by_reason[longest] = 0;
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void sum_chains(struct symbolizer *symbolizer, struct catalog *chains)
 {
     const struct profile *profile = symbolizer->profile;
     const struct tally *tally = profile->measures_wall ? &profile->samples : &profile->waits;
-    struct catalog chains;
-    catalog_init(&chains);
     TALLY_EACH(stack, tally) {
         if (!stack->labels->wait)
             continue;
         struct chain wanted = chain_of(symbolizer, stack);
-        struct chain *chain = catalog_intern(&chains, &wanted, sizeof wanted.key, sizeof wanted);
+        struct chain *chain = catalog_intern(chains, &wanted, sizeof wanted.functions, sizeof wanted);
         chain->time += tally_amount(tally, stack);
+        chain->by_reason[labels_wait_reason(stack->labels)] += tally_amount(tally, stack);
     }
-    g_ptr_array_sort(chains.values, compare_chains);
+    g_ptr_array_sort(chains->values, compare_chains);
+}
+
+void append_longest_waits(struct symbolizer *symbolizer, size_t width, GString *out)
+{
+    const struct profile *profile = symbolizer->profile;
+    uint64_t whole = profile->samples.total + profile->waits.total;
+    struct catalog chains;
+    catalog_init(&chains);
+    sum_chains(symbolizer, &chains);
     for (guint i = 0; i < MIN(chains.values->len, SHOWN); i++) {
         const struct chain *chain = chains.values->pdata[i];
-        uint64_t whole = profile->samples.total + profile->waits.total;
-        if (i && chain->time < whole / 1000)
+        if (chain->time < whole / 1000)
             break;
+        if (i == 0)
+            g_string_append(out, "\nLongest waits, summed over threads (callee < caller):\n");
         g_autofree char *time = format_amount(profile, (double)chain->time);
         g_autofree char *share = format_percent(chain->time, whole);
-        g_autofree char *reason = text_printable(chain->key.reason);
-        g_string_append_printf(out, "%s  %s s, %s%%: %s\n",
-                               i ? "" : "\nLongest waits, over all threads (callee < caller):\n",
-                               time, share, reason);
+        g_string_append_printf(out, "  %s s, %s%%: ", time, share);
+        append_reasons(*chain, out);
         append_chain(chain, width ? width : USUAL_WIDTH, out);
     }
     catalog_clear(&chains);

@@ -253,7 +253,7 @@ def test_a_run_that_mostly_waits_is_told_of_wall(lab):
     assert "'gmon2 record --wall'" in refusal(lab, "report", "--wall")
 
     said = gmon2(lab, "record", "--wall", "sleep", "0.5").stderr
-    assert "'gmon2 report --wall'" in said and re.search(r"%: sleep\n +\w*nanosleep", said)
+    assert "'gmon2 report --wall'" in said and re.search(r"%: sleep.*\n +\w*nanosleep", said)
     assert "mostly waited" not in gmon2(lab, "report", "--wall").stdout
 
 
