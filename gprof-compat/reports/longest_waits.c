@@ -6,7 +6,13 @@
 #include "support/text.h"
 #include "symbols/names.h"
 
-enum { SHOWN = 8, LONGEST_CHAIN = 8, LEAST_PERCENT_OF_CHAIN = 2, NAME_WIDTH = 60, USUAL_WIDTH = 100 };
+enum {
+    SHOWN = 8,
+    LONGEST_CHAIN = 8,
+    LEAST_PERCENT_OF_CHAIN = 2,
+    NAME_WIDTH = 60,
+    USUAL_WIDTH = 100
+};
 
 #define LINK " < "
 
@@ -25,7 +31,8 @@ static bool is_in_libc(const struct function *function)
 
 static bool says_little(const struct function *function)
 {
-    return function->is_anonymous || is_in_libc(function) || g_str_equal(function->symbol, "_start");
+    return function->is_anonymous || is_in_libc(function) ||
+           g_str_equal(function->symbol, "_start");
 }
 
 /* Of libc, only the function that the program called tells anything. */
@@ -98,7 +105,8 @@ static void sum_chains(struct symbolizer *symbolizer, struct catalog *chains)
         if (!stack->labels->wait)
             continue;
         struct chain wanted = chain_of(symbolizer, stack);
-        struct chain *chain = catalog_intern(chains, &wanted, sizeof wanted.functions, sizeof wanted);
+        struct chain *chain =
+            catalog_intern(chains, &wanted, sizeof wanted.functions, sizeof wanted);
         chain->time += tally_amount(tally, stack);
         chain->by_reason[labels_wait_reason(stack->labels)] += tally_amount(tally, stack);
     }

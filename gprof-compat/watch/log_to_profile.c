@@ -169,7 +169,7 @@ void wait_log_add_to(const struct wait_log *log, struct profile *profile)
     struct conversion conversion = {profile, with_pid, processes, names, locations};
     index_profile(&conversion);
     CATALOG_EACH(const struct logged_wait, wait, &log->waits) {
-        if (wait->time > 0)
+        if (wait->time > 0 && wait->key.thread)
             add_wait(&conversion, wait);
     }
     profile->has_waits = true;

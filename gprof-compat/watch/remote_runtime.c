@@ -9,6 +9,7 @@ enum {
     /* The process may have written anything over its lists. */
     MAX_RECORDERS = 1 << 17,
     MAX_REGION_DEPTH = 65,
+    MAX_RECORDER_SIZE = 4096,
     MAX_CPU_TIMES = 16,
     MAX_REGIONS = 100000,
 };
@@ -78,39 +79,70 @@ struct address_range remote_runtime_code(const struct remote_runtime *runtime)
                                   (uintptr_t)runtime->view.code_end};
 }
 
-static pid_t owner_of(const struct remote_runtime *runtime, uintptr_t recorder)
+struct recorder_copy {
+    pid_t owner;
+    uintptr_t next;
+    struct remote_thread thread;
+};
+
+/* All zero if it cannot be read. */
+static struct recorder_copy read_recorder(const struct remote_runtime *runtime, uintptr_t address)
 {
-    pid_t thread = 0;
-    return read_bytes(runtime, recorder + runtime->view.thread_id, &thread, sizeof thread) ? thread
-                                                                                           : 0;
+    const struct outside_view *view = &runtime->view;
+    struct recorder_copy copy = {.thread.recorder = address};
+    uint8_t bytes[MAX_RECORDER_SIZE], is_paused = 0;
+    uint64_t times[MAX_CPU_TIMES] = {0};
+    const struct {
+        size_t offset, size;
+        void *to;
+    } members[] = {
+        {view->thread_id, sizeof copy.owner, &copy.owner},
+        {view->next_recorder, sizeof copy.next, &copy.next},
+        {view->current_ledger, sizeof copy.thread.ledger, &copy.thread.ledger},
+        {view->is_paused, sizeof is_paused, &is_paused},
+        {view->cpu_times, MIN(view->cpu_time_count, MAX_CPU_TIMES) * sizeof *times, times},
+    };
+    size_t size = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        size = MAX(size, members[i].offset + members[i].size);
+    if (!address || size > sizeof bytes || !read_bytes(runtime, address, bytes, size))
+        return (struct recorder_copy){0};
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        memcpy(members[i].to, bytes + members[i].offset, members[i].size);
+    for (size_t i = 0; i < MAX_CPU_TIMES; i++)
+        copy.thread.sample_stamp += times[i];
+    copy.thread.is_paused = is_paused;
+    return copy;
 }
 
 /* The newest recorder comes first, so a new thread is found at once. */
-static uintptr_t search_recorders(struct remote_runtime *runtime, pid_t thread)
+static struct remote_thread search_recorders(struct remote_runtime *runtime, pid_t id)
 {
-    uintptr_t recorder = pointer_at(runtime, (uintptr_t)runtime->view.first_recorder);
+    uintptr_t next = pointer_at(runtime, (uintptr_t)runtime->view.first_recorder);
     if (g_hash_table_size(runtime->recorders) > MAX_RECORDERS)
         g_hash_table_remove_all(runtime->recorders);
     int64_t count = 0;
-    for (; recorder && count < MAX_RECORDERS; count++) {
-        pid_t owner = owner_of(runtime, recorder);
-        g_hash_table_insert(runtime->recorders, GINT_TO_POINTER(owner), (void *)recorder);
-        if (owner == thread)
-            return recorder;
-        recorder = pointer_at(runtime, recorder + runtime->view.next_recorder);
+    for (; next && count < MAX_RECORDERS; count++) {
+        struct recorder_copy copy = read_recorder(runtime, next);
+        g_hash_table_insert(runtime->recorders, GINT_TO_POINTER(copy.owner), (void *)next);
+        if (copy.owner == id)
+            return copy.thread;
+        next = copy.next;
     }
     runtime->next_search = runtime->space->now + count * SEARCH_PAUSE_NS_PER_THREAD;
-    return 0;
+    return (struct remote_thread){0};
 }
 
-static uintptr_t recorder_of(struct remote_runtime *runtime, pid_t thread)
+struct remote_thread remote_thread_with(struct remote_runtime *runtime, pid_t id)
 {
     if (!runtime->address)
-        return 0;
-    uintptr_t known = (uintptr_t)g_hash_table_lookup(runtime->recorders, GINT_TO_POINTER(thread));
-    if (known && owner_of(runtime, known) == thread)
-        return known;
-    return runtime->space->now >= runtime->next_search ? search_recorders(runtime, thread) : 0;
+        return (struct remote_thread){0};
+    struct recorder_copy known = read_recorder(
+        runtime, (uintptr_t)g_hash_table_lookup(runtime->recorders, GINT_TO_POINTER(id)));
+    if (known.owner == id)
+        return known.thread;
+    return runtime->space->now >= runtime->next_search ? search_recorders(runtime, id)
+                                                       : (struct remote_thread){0};
 }
 
 /* Processes share them. NULL past the limit. */
@@ -148,11 +180,11 @@ static const struct remote_region *read_region(const struct remote_runtime *runt
     return region_named(innermost, path->str);
 }
 
-const struct remote_region *remote_region_of(struct remote_runtime *runtime, pid_t thread)
+const struct remote_region *remote_region_of(struct remote_runtime *runtime,
+                                             const struct remote_thread *thread)
 {
-    uintptr_t recorder = recorder_of(runtime, thread);
-    uintptr_t ledger = recorder ? pointer_at(runtime, recorder + runtime->view.current_ledger) : 0;
-    uintptr_t label = ledger ? pointer_at(runtime, ledger + runtime->view.region) : 0;
+    uintptr_t label =
+        thread->ledger ? pointer_at(runtime, thread->ledger + runtime->view.region) : 0;
     if (!label)
         return NULL;
     const struct remote_region *region = g_hash_table_lookup(runtime->regions, (void *)label);
@@ -161,22 +193,10 @@ const struct remote_region *remote_region_of(struct remote_runtime *runtime, pid
     return region;
 }
 
-uint64_t remote_sample_stamp(struct remote_runtime *runtime, pid_t thread)
+bool remote_last_sample(struct remote_runtime *runtime, const struct remote_thread *thread,
+                        struct short_stack *stack)
 {
-    uintptr_t recorder = recorder_of(runtime, thread);
-    uint64_t times[MAX_CPU_TIMES], sum = 0;
-    size_t count = MIN(runtime->view.cpu_time_count, MAX_CPU_TIMES);
-    if (!recorder ||
-        !read_bytes(runtime, recorder + runtime->view.cpu_times, times, count * sizeof *times))
-        return 0;
-    for (size_t i = 0; i < count; i++)
-        sum += times[i];
-    return sum;
-}
-
-bool remote_last_sample(struct remote_runtime *runtime, pid_t thread, struct short_stack *stack)
-{
-    uintptr_t recorder = recorder_of(runtime, thread);
+    uintptr_t recorder = thread->recorder;
     struct short_stack again;
     if (!recorder ||
         !read_bytes(runtime, recorder + runtime->view.last_stack, stack, sizeof *stack) ||

@@ -29,15 +29,22 @@ void remote_runtime_refresh(struct remote_runtime *runtime);
 
 struct address_range remote_runtime_code(const struct remote_runtime *runtime);
 
-/* These take the ID that the thread has in its own namespace. */
+/* All zero if the runtime does not know the thread. */
+struct remote_thread {
+    uintptr_t recorder, ledger;
+    uint64_t sample_stamp; /* changes with each CPU sample */
+    bool is_paused;
+};
+
+/* By the ID that it has in its own namespace. */
+struct remote_thread remote_thread_with(struct remote_runtime *runtime, pid_t id);
 
 /* NULL outside regions. */
-const struct remote_region *remote_region_of(struct remote_runtime *runtime, pid_t thread);
-
-/* Changes with each CPU sample; 0 before the first. */
-uint64_t remote_sample_stamp(struct remote_runtime *runtime, pid_t thread);
+const struct remote_region *remote_region_of(struct remote_runtime *runtime,
+                                             const struct remote_thread *thread);
 
 /* The stack of the thread's last CPU sample. False if there is none, or it is being written. */
-bool remote_last_sample(struct remote_runtime *runtime, pid_t thread, struct short_stack *stack);
+bool remote_last_sample(struct remote_runtime *runtime, const struct remote_thread *thread,
+                        struct short_stack *stack);
 
 #endif

@@ -31,7 +31,7 @@ struct logged_stack {
 
 struct logged_wait {
     struct wait_key {
-        const struct logged_thread *thread;
+        const struct logged_thread *thread; /* NULL for time that is not to be recorded */
         const struct logged_stack *stack;
         const struct remote_region *region;
         size_t reason; /* an enum wait_reason, with no padding */

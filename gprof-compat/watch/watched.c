@@ -7,6 +7,7 @@
 
 enum {
     MS = 1000000,
+    CALM_AFTER_NS = 50 * MS,
     IDLE_AFTER_NS = 20 * MS,
     SECOND_LOOK_AFTER_NS = 6 * MS,
     LONGEST_NAMING_PAUSE_NS = 2000 * MS,
@@ -111,7 +112,7 @@ struct watched_thread *watched_thread_new(struct watched_process *process,
     thread->inner_id = status->inner_id.thread;
     thread->counters_file = task_file(status->id, "schedstat");
     thread->activity_file = task_file(status->id, "syscall");
-    thread->found_at = watch_clock();
+    thread->changed_at = thread->found_at = watch_clock();
     name_thread(thread, thread->found_at);
     struct run_counters counters;
     int64_t birth = birth_of(thread, born_after, watch_began);
@@ -144,8 +145,9 @@ static struct wait_key describe(struct watched_thread *thread, const struct shor
     struct watched_process *process = thread->process;
     const struct logged_stack *logged = log_stack(process->log, &process->space, stack);
     remote_runtime_refresh(&process->runtime);
-    return (struct wait_key){thread->logged, logged,
-                             remote_region_of(&process->runtime, thread->inner_id), reason};
+    thread->in_runtime = remote_thread_with(&process->runtime, thread->inner_id);
+    return (struct wait_key){thread->in_runtime.is_paused ? NULL : thread->logged, logged,
+                             remote_region_of(&process->runtime, &thread->in_runtime), reason};
 }
 
 /* The kernel does not show where a thread is that is ready to run. So that time goes to the next
@@ -155,10 +157,12 @@ static void place_queued_time(struct watched_thread *thread, const struct logged
     struct remote_runtime *runtime = &thread->process->runtime;
     if (!thread->unplaced && !wait)
         return;
-    uint64_t stamp = remote_sample_stamp(runtime, thread->inner_id);
+    if (!wait)
+        thread->in_runtime = remote_thread_with(runtime, thread->inner_id);
+    uint64_t stamp = thread->in_runtime.sample_stamp;
     struct short_stack stack;
     if (thread->unplaced && stamp != thread->sample_stamp &&
-        remote_last_sample(runtime, thread->inner_id, &stack))
+        remote_last_sample(runtime, &thread->in_runtime, &stack))
         wait = log_wait(thread->process->log, describe(thread, &stack, WAIT_CORE));
     if (!wait)
         return;
@@ -241,6 +245,7 @@ static int64_t halfway_since_last_look(const struct watched_thread *thread, int6
 static void add_look(struct watched_thread *thread, struct look look, struct logged_wait *wait)
 {
     look.wait = wait ? &wait->time : NULL;
+    bool look_before_waited = thread->timeline.last.wait;
     struct queued_time queued = {0};
     /* A thread that calls exec takes over the ID of the first, with counters of its own. */
     if (look.counters.turns < thread->timeline.last.counters.turns)
@@ -250,6 +255,8 @@ static void add_look(struct watched_thread *thread, struct look look, struct log
     else
         timeline_begin(&thread->timeline, look);
     thread->is_timed = true;
+    if (wait || look_before_waited)
+        thread->changed_at = look.time;
     if (queued.on_waking)
         for_reason(thread, thread->last_wait, WAIT_CORE)->time += queued.on_waking;
     if (wait)
@@ -304,6 +311,11 @@ bool watched_thread_look(struct watched_thread *thread)
     /* The counters still tell how long it was blocked. */
     add_look(thread, look, thread->is_refused ? not_seen(thread, WAIT_OTHER) : wait);
     return true;
+}
+
+bool watched_thread_is_lively(const struct watched_thread *thread)
+{
+    return thread->process->space.now - thread->changed_at < CALM_AFTER_NS;
 }
 
 bool watched_thread_is_idle(const struct watched_thread *thread)

@@ -23,13 +23,14 @@ struct watched_thread {
     pid_t inner_id;
     struct task_file counters_file, activity_file;
     struct logged_thread *logged;
-    int64_t found_at, next_naming;
+    int64_t found_at, changed_at, next_naming;
 
     bool is_timed; /* the timeline has begun */
     struct timeline timeline;
     struct logged_wait *last_wait;       /* may be NULL */
     const struct logged_wait *last_seen; /* that, or a later CPU sample */
-    uint64_t sample_stamp;               /* at that time */
+    struct remote_thread in_runtime;     /* as last read */
+    uint64_t sample_stamp;               /* as of last_seen */
     bool needs_second_look, was_cut_off;
     unsigned unread_looks;
     int64_t unplaced; /* time without a core, until there is a stack for it */
@@ -51,6 +52,9 @@ struct watched_thread *watched_thread_new(struct watched_process *process,
 
 /* False if it has gone. */
 bool watched_thread_look(struct watched_thread *thread);
+
+/* Whether it has of late begun, or entered or left a wait. */
+bool watched_thread_is_lively(const struct watched_thread *thread);
 
 /* Whether it has not run for a while. */
 bool watched_thread_is_idle(const struct watched_thread *thread);

@@ -18,6 +18,8 @@ enum {
     MS = 1000000,
     MEAN_PAUSE_NS = MS,
     IDLE_LOOKS_PER_ROUND = 16,
+    /* While every thread only computes or only waits, one round stands for this many. */
+    CALM_STRIDE = 3,
     /* Rounds come less often where they would take more of a core than this. */
     MAX_PERCENT_OF_A_CORE = 8,
     /* That much may be spent at once, as on a program's start. */
@@ -34,6 +36,7 @@ struct watcher {
     struct family family;
     GPtrArray *active;
     GQueue idle;
+    bool is_lively; /* some thread was, in the last round */
     int64_t credit, credited_at, cpu_used;
     uint64_t rounds, refused_threads;
 };
@@ -47,6 +50,7 @@ static void look_at(struct watcher *watcher, struct watched_thread *thread)
     }
     if (!was_refused && thread->refused >= NOTABLE_REFUSAL_NS && !watcher->refused_threads++)
         explain_refusal(thread->id);
+    watcher->is_lively |= watched_thread_is_lively(thread);
     if (watched_thread_is_idle(thread))
         g_queue_push_tail(&watcher->idle, thread);
     else
@@ -56,6 +60,7 @@ static void look_at(struct watcher *watcher, struct watched_thread *thread)
 /* Every thread that has run of late, and the idle ones in turn. */
 static void make_round(struct watcher *watcher, guint idle_looks)
 {
+    watcher->is_lively = false;
     family_update(&watcher->family);
     GPtrArray *due = watcher->family.newcomers;
     g_ptr_array_extend(due, watcher->active, NULL, NULL);
@@ -77,7 +82,7 @@ static int64_t own_cpu_time(void)
 }
 
 /* Of random length, so that the looks keep step with no loop. */
-static int64_t next_pause(struct watcher *watcher)
+static int64_t next_pause(struct watcher *watcher, int64_t usual)
 {
     int64_t now = watch_clock(), used = own_cpu_time();
     watcher->credit += (now - watcher->credited_at) * MAX_PERCENT_OF_A_CORE / 100;
@@ -86,7 +91,7 @@ static int64_t next_pause(struct watcher *watcher)
     watcher->credited_at = now;
     watcher->cpu_used = used;
     int64_t owed = -watcher->credit * 100 / MAX_PERCENT_OF_A_CORE;
-    return (int64_t)((double)MAX(owed, MEAN_PAUSE_NS) * g_random_double_range(0.5, 1.5));
+    return (int64_t)((double)MAX(owed, usual) * g_random_double_range(0.5, 1.5));
 }
 
 static void pause_for(const struct watcher *watcher, int64_t time)
@@ -120,9 +125,10 @@ static void *watch(void *argument)
     ask_for_punctuality();
     watcher->credit = MAX_CREDIT_NS;
     watcher->credited_at = watch_clock();
-    while (!watcher->must_stop) {
-        make_round(watcher, IDLE_LOOKS_PER_ROUND);
-        pause_for(watcher, next_pause(watcher));
+    for (guint stride = 1; !watcher->must_stop;) {
+        make_round(watcher, stride * IDLE_LOOKS_PER_ROUND);
+        stride = watcher->is_lively ? 1 : CALM_STRIDE;
+        pause_for(watcher, next_pause(watcher, (int64_t)stride * MEAN_PAUSE_NS));
     }
     make_round(watcher, G_MAXUINT);
     g_autoptr(GList) threads = g_hash_table_get_values(watcher->family.threads);

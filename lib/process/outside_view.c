@@ -13,6 +13,7 @@ __attribute__((used)) static const struct outside_view outside_view = {
     .code_end = runtime_code_end,
     .next_recorder = offsetof(struct recorder, next),
     .thread_id = offsetof(struct recorder, thread_id),
+    .is_paused = offsetof(struct recorder, is_paused),
     .current_ledger = offsetof(struct recorder, current),
     .last_stack = offsetof(struct thread, sampler.workspace.stack),
     .cpu_times = offsetof(struct recorder, nanoseconds),

@@ -18,7 +18,7 @@ struct outside_view {
     const void *code_start, *code_end;
 
     /* Offsets in a recorder. The stack is a struct short_stack. */
-    uint32_t next_recorder, thread_id, current_ledger, last_stack;
+    uint32_t next_recorder, thread_id, is_paused, current_ledger, last_stack;
     uint32_t cpu_times, cpu_time_count; /* of uint64_t; each sample raises their sum */
     /* In a ledger, and in the label of a region. */
     uint32_t region, name, outer_region;

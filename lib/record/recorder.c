@@ -45,6 +45,7 @@ void recorder_attach(struct recorder *recorder, pid_t thread_id)
     WRITE_SHARED(recorder->current, &recorder->ledgers.unlabelled);
     recorder->last_sampled = NULL;
     recorder->unlabelled_regions = 0;
+    recorder->is_paused = this_thread_paused;
     __atomic_store_n(&recorder->thread_id, thread_id, __ATOMIC_SEQ_CST);
     this_recorder = recorder;
     atomic_fetch_add(&record_totals.threads, 1);
@@ -193,6 +194,8 @@ void recorders_divert(enum ledger_table table, bool diverted)
 void recorder_pause(bool paused)
 {
     this_thread_paused = paused;
+    if (this_recorder)
+        this_recorder->is_paused = paused;
     atomic_signal_fence(memory_order_seq_cst);
     this_thread_arcs = this_thread_blocks = &empty_pair_index;
     this_thread_slots = no_slots;

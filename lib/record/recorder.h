@@ -17,6 +17,7 @@ enum cpu_use { CPU_OWN_CODE, CPU_LIBRARIES, CPU_KERNEL, CPU_PROFILER, CPU_OFF, C
 struct recorder {
     struct recorder *next;
     pid_t thread_id; /* 0 between threads */
+    bool is_paused;  /* this_thread_paused, for a reader outside the process */
     const struct label *thread_name;
     uintptr_t thread_creator; /* the call of pthread_create */
 

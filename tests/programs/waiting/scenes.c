@@ -23,8 +23,6 @@
 
 #include "load.h"
 
-void moncontrol(int mode);
-
 #define SCENE __attribute__((noinline))
 
 enum { WAIT_MS = 200 };
@@ -128,6 +126,9 @@ static void switched(void)
     moncontrol(0);
     while_off();
     moncontrol(1);
+    gmon2_thread_control(0);
+    while_off();
+    gmon2_thread_control(1);
     nap();
 }
 
