@@ -1,6 +1,7 @@
 /* Waits of each kind, each in a function that prints how long it took.
  *
  *   waits kinds MS     each kind once, for so long
+ *   waits disk MS      the two kinds that need a disk
  *   waits short MS     three kinds in turn, 1 ms at a time
  *   waits idle MS N    N threads that do nothing
  *   waits busy ROUNDS  arithmetic on every core
@@ -223,8 +224,10 @@ int main(int count, char **words)
     check(count > 2);
     milliseconds = strtol(words[2], NULL, 10);
     setenv("WAITS_MS", words[2], 1);
-    if (strcmp(words[1], "kinds") == 0) {
-        file = open("waits.data", O_RDWR | O_CREAT, 0600);
+    file = open("waits.data", O_RDWR | O_CREAT, 0600);
+    if (strcmp(words[1], "disk") == 0) {
+        take_steps((struct step[]){STEP(on_file), STEP(on_page_fault), {0}}, 0);
+    } else if (strcmp(words[1], "kinds") == 0) {
         take_steps((struct step[]){STEP(on_socket),
                                    STEP(on_lock),
                                    STEP(on_condition),

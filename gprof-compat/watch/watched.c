@@ -11,6 +11,8 @@ enum {
     IDLE_AFTER_NS = 20 * MS,
     SECOND_LOOK_AFTER_NS = 6 * MS,
     LONGEST_NAMING_PAUSE_NS = 2000 * MS,
+    /* More turns on a core between two looks mean waits that were too short to be seen. */
+    MAX_CALM_TURNS = 2,
     MAX_ATTEMPTS = 3,
     MAX_UNREAD_LOOKS = 8,
 };
@@ -245,7 +247,9 @@ static int64_t halfway_since_last_look(const struct watched_thread *thread, int6
 static void add_look(struct watched_thread *thread, struct look look, struct logged_wait *wait)
 {
     look.wait = wait ? &wait->time : NULL;
-    bool look_before_waited = thread->timeline.last.wait;
+    const struct look *last = &thread->timeline.last;
+    if (wait || last->wait || look.counters.turns - last->counters.turns > MAX_CALM_TURNS)
+        thread->changed_at = look.time;
     struct queued_time queued = {0};
     /* A thread that calls exec takes over the ID of the first, with counters of its own. */
     if (look.counters.turns < thread->timeline.last.counters.turns)
@@ -255,8 +259,6 @@ static void add_look(struct watched_thread *thread, struct look look, struct log
     else
         timeline_begin(&thread->timeline, look);
     thread->is_timed = true;
-    if (wait || look_before_waited)
-        thread->changed_at = look.time;
     if (queued.on_waking)
         for_reason(thread, thread->last_wait, WAIT_CORE)->time += queued.on_waking;
     if (wait)

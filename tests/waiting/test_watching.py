@@ -76,7 +76,8 @@ def test_a_disk_shows_as_file_io_and_page_faults(lab):
     if lab.run("stat", "-f", "-c%T", ".").stdout.strip() in ("tmpfs", "ramfs"):
         pytest.skip("nothing waits for a file in memory")
     lab.build(WAITS, **UNPROFILED)
-    record_waits(lab, "kinds", 200)
+    # A fault may last some microseconds, so it takes many looks to meet one.
+    record_waits(lab, "disk", 1500)
     assert "file I/O" in reasons(lab, "--focus", "on_file")
     assert "page fault" in reasons(lab, "--focus", "on_page_fault")
 
