@@ -14,7 +14,7 @@ def clean_environment():
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("GMON", "SLURM_", "PMI", "OMPI_", "MV2_", "FLUX_", "PALS_", "ALPS_"))
+        if not name.startswith(("GMON", "DEBUGINFOD_", "SLURM_", "PMI", "OMPI_", "MV2_", "FLUX_", "PALS_", "ALPS_"))
     }
     return {**inherited, "LC_ALL": "C"}
 
