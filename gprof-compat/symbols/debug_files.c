@@ -23,34 +23,62 @@ static char *path_of(int descriptor)
     return descriptor >= 0 ? g_file_read_link(link, NULL) : NULL;
 }
 
+/* A list in libdwfl's form. It starts with the binary's own directory. */
+static GString *directories_to_search(void)
+{
+    GString *list = g_string_new(":.debug");
+    if (added_directories)
+        g_string_append(list, added_directories->str);
+    const char *setting = g_getenv("GMON2_DEBUG_DIR");
+    g_auto(GStrv) directories = g_strsplit(setting ? setting : "", ":", 0);
+    for (char **directory = directories; *directory; directory++) {
+        g_autofree char *absolute = g_canonicalize_filename(*directory, NULL);
+        g_string_append_printf(list, ":%s", absolute);
+    }
+    return g_string_append(list, ":/usr/lib/debug");
+}
+
+/* Whether there is any file where a debuglink may lead. A leading minus turns the checksums off. */
+static bool link_leads_somewhere(const char *file, const char *link)
+{
+    g_autoptr(GString) directories = g_string_prepend_c(directories_to_search(), '-');
+    Dwfl_Callbacks callbacks = {.debuginfo_path = &directories->str};
+    Dwfl *search = dwfl_begin(&callbacks);
+    char *found = NULL;
+    int descriptor = dwfl_standard_find_debuginfo(dwfl_report_module(search, "", 0, 1), NULL, "", 0,
+                                                  file, link, 0, &found);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(found);
+    dwfl_end(search);
+    return descriptor >= 0;
+}
+
 /* Notes the path in the module's user data. A second call would be for the file that dwz shares. */
 static int find_debug_file(Dwfl_Module *module, void **path, const char *name, Dwarf_Addr base,
                            const char *file, const char *link, GElf_Word crc, char **found)
 {
     if (*path)
         return -1;
-    int descriptor = dwfl_standard_find_debuginfo(module, path, name, base, file, link, crc, found);
+    /* A whole search that fails loads the debuginfod client, which takes longer than most reports.
+     */
+    const char *servers = g_getenv("DEBUGINFOD_URLS");
+    bool may_be_elsewhere = (servers && *servers) || link_leads_somewhere(file, link);
+    int descriptor =
+        (may_be_elsewhere ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo)(
+            module, path, name, base, file, link, crc, found);
     *path = descriptor >= 0 && *found ? g_strdup(*found) : path_of(descriptor);
     return descriptor;
 }
 
 static Dwfl *begin_search(void)
 {
-    static char *search_path;
+    static char *directories;
     static const Dwfl_Callbacks CALLBACKS = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = find_debug_file,
-                                             .debuginfo_path = &search_path};
-    GString *path = g_string_new(":.debug");
-    if (added_directories)
-        g_string_append(path, added_directories->str);
-    const char *setting = g_getenv("GMON2_DEBUG_DIR");
-    g_auto(GStrv) directories = g_strsplit(setting ? setting : "", ":", 0);
-    for (char **directory = directories; *directory; directory++) {
-        g_autofree char *absolute = g_canonicalize_filename(*directory, NULL);
-        g_string_append_printf(path, ":%s", absolute);
-    }
-    g_free(search_path);
-    search_path = g_string_free(g_string_append(path, ":/usr/lib/debug"), FALSE);
+                                             .debuginfo_path = &directories};
+    g_free(directories);
+    directories = g_string_free(directories_to_search(), FALSE);
     return dwfl_begin(&CALLBACKS);
 }
 

@@ -1,6 +1,7 @@
 #include "symbols/symbolizer.h"
 
 #include "support/messages.h"
+#include "symbols/matching.h"
 #include "symbols/perf_map.h"
 #include "symbols/stored.h"
 
@@ -69,9 +70,9 @@ static const struct function *find_function(struct modules *modules,
         function_declare(function, stored_holder(stored)->declaration);
         return function;
     }
-    /* Whoever stored the name may have had the symbols that this binary lacks, or another build. */
-    if (function && (!stored || (*location->key.mapping->key.build_id && *binary_symbols(binary)) ||
-                     is_stored_by_address(module, stored)))
+    /* A stored name may come from symbols that this binary lacks, or from another build. */
+    if (function && (!stored || is_stored_by_address(module, stored) ||
+                     (*binary_symbols(binary) && has_build_id(location->key.mapping))))
         return function;
     if (stored)
         return stored_function(location->key.mapping ? module : "", stored);
