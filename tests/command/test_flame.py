@@ -192,8 +192,10 @@ def line_with(text):
 
 def test_source_with_time_and_calls(browser, shop):
     page = Page(browser, shop, address="#view=source")
-    own, _, text = listing(page)[line_with("weigh(item)")]
-    assert "weigh(item);" in text and own > 0.5 * report(shop)[ADD]["self"]
+    (annotated,) = json.loads(gmon2(shop, "annotate", "--json", ADD).stdout)["functions"]
+    lines = {line["line"]: (shown(line["self"]), line["calls"]) for line in annotated["listings"][0]["lines"]}
+    assert {number: listing(page)[number][:2] for number in lines} == lines
+    assert "_M_realloc_insert" in listing(page)[line_with("push_back")][2]
 
     page.click(".callee", "weigh")
     rows = json.loads(gmon2(shop, "report", "--json", "--by", "line").stdout)["rows"]
@@ -280,6 +282,18 @@ def test_unknown_calls_are_marked(browser, lab):
     page = Page(browser, lab)
     assert page.functions() == reported(lab) == {"work": (0.1, 0.1, None), "main": (0, 0.1, None)}
     assert page.neighbours("callers") == {"main": (0.1, None)}
+
+
+def test_events_and_profiles_without_time(browser, lab):
+    profile = SyntheticProfile(period=1, types=(("page-faults", "count"), ("calls", "count")))
+    profile.time(["touch"], 2).write(lab.dir / "gmon2.pb")
+    page = Page(browser, lab)
+    assert page.text("#totals") == "2,000,000 page-faults" and page.table()["touch"][0] == "2,000,000 100.0%"
+    for profile in (SyntheticProfile(), SyntheticProfile().calls("main", "work", 3)):
+        profile.write(lab.dir / "gmon2.pb")
+        page = Page(browser, lab)
+        page.press("4321")
+        assert page.text("#graph") == "No time was sampled here." and page.functions() == reported(lab)
 
 
 def test_a_gmon_file_has_no_total_time(browser, lab):

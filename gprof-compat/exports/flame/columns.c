@@ -34,11 +34,12 @@ static guint32 unused_key(GHashTable *keys, const char *name)
     return key;
 }
 
-static struct captions *captions_of(const struct catalog *entries)
+static struct captions *captions_of(const struct catalog *entries, bool with_inlined)
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     CATALOG_EACH(const struct page_function, entry, entries) {
-        g_ptr_array_add(functions, (void *)entry->function);
+        if (with_inlined || entry->has_own_code)
+            g_ptr_array_add(functions, (void *)entry->function);
     }
     return captions_new(functions);
 }
@@ -49,14 +50,17 @@ static void add_functions(json_object *root, const struct catalog *functions)
                                    "file", "line", "uncounted");
     json_object *module_names = json_object_new_array();
     json_object_object_add(root, "modules", module_names);
-    struct captions *captions = captions_of(functions);
+    /* As in a report, a name takes no hint for a namesake that is only ever inlined. */
+    struct captions *among_own = captions_of(functions, false),
+                    *among_all = captions_of(functions, true);
     g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
     struct catalog modules;
     catalog_init(&modules);
     CATALOG_EACH(const struct page_function, entry, functions) {
         const struct function *function = entry->function;
         g_autofree char *name = function_name(function);
-        g_autofree char *label = caption_short(captions, function, JSON_LABEL_WIDTH);
+        g_autofree char *label =
+            caption_short(entry->has_own_code ? among_own : among_all, function, JSON_LABEL_WIDTH);
         guint module = catalog_index(
             catalog_intern(&modules, &function->module, sizeof(char *), sizeof(char *)));
         if (module == json_object_array_length(module_names))

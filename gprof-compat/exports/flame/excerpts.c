@@ -70,6 +70,7 @@ json_object *excerpts_as_json(const struct page_tables *tables, struct sources *
     CATALOG_EACH(const char *const, path, &tables->files) {
         json_object *file = json_object_new_object();
         json_object_object_add(file, "path", json_text(*path));
+        json_object_object_add(file, "isSystem", json_object_new_boolean(is_system_path(*path)));
         json_object_object_add(file, "problem", NULL);
         json_object_object_add(file, "lines", json_object_new_object());
         json_object_array_add(files, file);

@@ -80,6 +80,7 @@ static json_object *run_as_json(const struct page_run *run)
     json_object_object_add(object, "notes", json_text(g_strstrip(notes->str)));
     json_object_object_add(object, "warnings", json_text(g_strstrip(warnings->str)));
     add_flag(object, "hasWaits", profile->has_waits);
+    add_flag(object, "lacksWaits", profile->lacks_waits);
     add_flag(object, "sumsProcesses", has_summed_processes(&profile->processes));
     json_add_timing(object, profile);
     return object;

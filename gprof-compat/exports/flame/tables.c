@@ -49,6 +49,14 @@ static struct page_function *function_entry(struct reading *reading,
     return entry;
 }
 
+static int32_t function_row(struct reading *reading, const struct function *function,
+                            bool is_inlined)
+{
+    struct page_function *entry = function_entry(reading, function);
+    entry->has_own_code |= !is_inlined;
+    return row_of(entry);
+}
+
 /* The innermost site at a location. */
 static int32_t site_row(struct reading *reading, const struct location *location)
 {
@@ -59,7 +67,7 @@ static int32_t site_row(struct reading *reading, const struct location *location
     guint innermost = reading->request->holds_inlined ? 0 : frames->len - 1;
     for (guint i = frames->len; i-- > innermost;) {
         const struct frame *frame = &g_array_index(frames, struct frame, i);
-        struct page_site wanted = {.function = row_of(function_entry(reading, frame->function)),
+        struct page_site wanted = {.function = function_row(reading, frame->function, site != NULL),
                                    .file = file_row(reading, frame->file),
                                    .outer = row_of(site)};
         wanted.line = wanted.file == NO_ROW ? 0 : (int32_t)frame->line;
@@ -98,7 +106,7 @@ static void add_call(struct reading *reading, const struct stack *ends, uint64_t
     struct page_call wanted = {0};
     wanted.key.labels = labels_row(reading, ends->labels);
     wanted.key.site = site_row(reading, symbolize_call_end(symbolizer, ends, CALLER));
-    wanted.key.callee = row_of(function_entry(reading, callee));
+    wanted.key.callee = function_row(reading, callee, false);
     struct page_call *call =
         catalog_intern(&reading->tables->calls, &wanted, sizeof wanted.key, sizeof wanted);
     call->count += count;
@@ -120,7 +128,7 @@ static void add_profile(struct page_tables *tables, const struct page_request *r
     }
     g_autoptr(GList) uncounted = g_hash_table_get_keys(uncounted_functions(symbolizer));
     for (const GList *item = uncounted; item; item = item->next)
-        function_entry(&reading, item->data);
+        function_row(&reading, item->data, false);
 }
 
 static void for_each_table(struct page_tables *tables, void (*apply)(struct catalog *table))

@@ -12,6 +12,7 @@ struct page_function {
     const struct function *function;
     int32_t file, line; /* where it begins */
     bool is_uncounted;
+    bool has_own_code; /* it is not only seen inlined */
 };
 
 struct page_labels {

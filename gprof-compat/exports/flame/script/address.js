@@ -93,8 +93,10 @@ export function followAddress(draw) {
   readAddress();
 }
 
+const keys = Uint32Array.from(profile.functions.key);
+
 /** @param {number} fn */
-export const keyOf = (fn) => profile.functions.key[fn].toString(36);
+export const keyOf = (fn) => keys[fn].toString(36);
 
 /** @param {string} key */
-export const functionWithKey = (key) => (key ? profile.functions.key.indexOf(parseInt(key, 36)) : NONE);
+export const functionWithKey = (key) => (key ? keys.indexOf(parseInt(key, 36)) : NONE);

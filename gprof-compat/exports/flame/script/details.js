@@ -97,8 +97,11 @@ export async function copyName() {
 export function walkButtons(panel) {
   panel.addEventListener("keydown", (event) => {
     if (!isPlainKey(event) || !["ArrowDown", "ArrowUp"].includes(event.key)) return;
-    const buttons = selectAll("button", panel), here = buttons.findIndex((button) => button === document.activeElement);
-    buttons[here + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+    const buttons = selectAll("button:enabled", panel);
+    const here = buttons.findIndex((button) => button === document.activeElement);
+    const next = buttons[here + (event.key === "ArrowDown" ? 1 : -1)];
+    if (!next) return; // the panel scrolls instead
+    next.focus();
     event.preventDefault();
   });
 }

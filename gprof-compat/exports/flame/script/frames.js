@@ -1,5 +1,5 @@
 // The frames of a flame graph. They are made when first drawn, so a large profile opens quickly.
-import { keyOf, view } from "./address.js";
+import { functionWithKey, keyOf, view } from "./address.js";
 import { NONE } from "./profile.js";
 import { chosenFunction, remembered, selection } from "./selection.js";
 import { outermostNodes } from "./stacks.js";
@@ -92,7 +92,7 @@ export class Frame {
   follow(path) {
     let frame = /** @type {Frame} */ (this);
     for (const key of path ? path.split(".") : []) {
-      const next = frame.children.find((child) => keyOf(child.fn) === key);
+      const fn = functionWithKey(key), next = frame.children.find((child) => child.fn === fn);
       if (!next?.width) break;
       frame = next;
     }

@@ -125,10 +125,11 @@ export class Graph {
     const { scroller, canvas, zoomed } = this, context = canvas.getContext("2d");
     if (!zoomed || !context) return;
     const { scrollTop } = scroller, height = Math.min(scroller.clientHeight, this.rows.length * ROW_PIXELS);
-    canvas.width = Math.round(this.pixels * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
+    const size = { width: Math.round(this.pixels * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
+    if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
     canvas.style.cssText = `width:${this.pixels}px;height:${height}px`;
-    context.scale(devicePixelRatio, devicePixelRatio);
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, this.pixels, height);
     const emphasis = {
       zoomed,
       marked: view.view === "sandwich" ? NONE : functionWithKey(view.function),

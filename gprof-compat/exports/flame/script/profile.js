@@ -6,6 +6,7 @@
  * @property {number | null} elapsed In seconds.
  * @property {boolean} mostly_waited
  * @property {boolean} hasWaits
+ * @property {boolean} lacksWaits Some of its files do.
  * @property {boolean} sumsProcesses The stacks of some processes cannot be told apart.
  * @property {number} period What one sample is worth.
  * @property {number} unselected CPU time outside --thread and --region.
@@ -22,6 +23,7 @@
  *
  * @typedef {object} SourceFile
  * @property {string} path
+ * @property {boolean} [isSystem] It came with the system or the compiler.
  * @property {string | null} problem Why it is missing, or may not be what was compiled.
  * @property {Record<number, string | undefined>} lines
  *
@@ -71,3 +73,6 @@ export function outermostSite(site) {
   while (profile.sites.outer[site] !== NONE) site = profile.sites.outer[site];
   return site;
 }
+
+/** The function that holds each site's code. */
+export const holderOfSite = profile.sites.function.map((_, site) => profile.sites.function[outermostSite(site)]);

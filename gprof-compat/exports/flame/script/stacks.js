@@ -1,5 +1,5 @@
 // All stacks as one tree, and the time in each of its nodes.
-import { NONE, outermostSite, profile } from "./profile.js";
+import { NONE, holderOfSite, profile } from "./profile.js";
 
 /**
  * Nodes are numbered depth first, so a node's descendants are those after it and before its end.
@@ -53,7 +53,7 @@ export function buildTree(withInlined) {
     nextChild[listed] = node + 1;
     parent[node] = numbers[parents[listed]];
     site[node] = sites[listed];
-    fn[node] = profile.sites.function[withInlined ? site[node] : outermostSite(site[node])];
+    fn[node] = (withInlined ? profile.sites.function : holderOfSite)[site[node]];
     isInlined[node] = Number(withInlined && profile.sites.outer[site[node]] !== NONE);
   }
   return { size, parent, end, fn, site, isInlined, place: places.map((listed) => numbers[listed]) };

@@ -23,6 +23,7 @@ const drawTotals = remembered(() => [selection()], () => {
   }
   if (isComparison) totals.push(element("span", "", `against ${profile.runs[1].files}`));
   fill(byId("totals"), totals);
+  document.documentElement.style.setProperty("--digits", `${Math.max(7, formatAmount(main.whole).length)}ch`);
 });
 
 const drawMatched = remembered(() => [selection(), searchMatches()], () => {
@@ -58,6 +59,8 @@ function drawWarnings() {
   if (!profile.hasStacks) warnings.push("A gmon file has no stacks; 'gmon2 record' gives them.");
   const remedy = hasWaiting ? "Elapsed (e)" : "'gmon2 record --wall'";
   if (run.mostly_waited && !showsWaiting()) warnings.push(`The run mostly waited; ${remedy} shows where and why.`);
+  if (run.lacksWaits && showsWaiting())
+    warnings.push("Some files were recorded without --wall, and add only CPU time.");
   if (run.sumsProcesses && view.process)
     warnings.push("The stacks of many processes were summed; 'gmon2 report --by process' has each one's time.");
   if (view.function && functionWithKey(view.function) === NONE)

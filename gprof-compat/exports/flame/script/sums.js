@@ -1,6 +1,6 @@
 // Time and calls by function, by neighbour and by line. These are the sums of reports/breakdown.c,
 // over the same stacks, and the tests hold the two together.
-import { NONE, callCounts, functionCount, outermostSite, profile } from "./profile.js";
+import { NONE, callCounts, functionCount, holderOfSite, outermostSite, profile } from "./profile.js";
 
 /**
  * @typedef {import("./stacks.js").Tree} Tree
@@ -59,8 +59,10 @@ export class Flow {
    * @param {Tree} tree
    * @param {Amounts} nodes
    * @param {number} node
+   * @param {boolean} isInlined
    */
-  addTotal(tree, nodes, node) {
+  addTotal(tree, nodes, node, isInlined) {
+    if (isInlined) this.isInlined = true;
     if (node < this.countedUntil) return;
     this.total += nodes.total[node];
     this.countedUntil = tree.end[node];
@@ -90,23 +92,20 @@ export function sumNeighbours(tree, { nodes, hasCalls }, fn, withInlined) {
   /** @type {Map<number, Flow>} */
   const callees = new Map();
   /** @param {Flow} flow @param {number} node */
-  const add = (flow, node) => {
-    flow.addTotal(tree, nodes, node);
-    if (tree.isInlined[node]) flow.isInlined = true;
-  };
+  const add = (flow, node) => flow.addTotal(tree, nodes, node, Boolean(tree.isInlined[node]));
   for (let node = 1; node < tree.size; node++) {
     const caller = tree.fn[tree.parent[node]];
     if (!nodes.total[node] || caller === NONE) continue;
     if (tree.fn[node] === fn) add(entryIn(callers, caller, Flow), node);
     if (caller === fn) add(entryIn(callees, tree.fn[node], Flow), node);
   }
-  profile.calls.callee.forEach((callee, call) => {
-    if (!hasCalls[profile.calls.labels[call]]) return;
-    const site = profile.calls.site[call];
-    const caller = profile.sites.function[withInlined ? site : outermostSite(site)];
-    if (callee === fn) entryIn(callers, caller, Flow).calls += callCounts[call];
-    if (caller === fn) entryIn(callees, callee, Flow).calls += callCounts[call];
-  });
+  const { labels, site, callee } = profile.calls, functionAt = withInlined ? profile.sites.function : holderOfSite;
+  for (let call = 0; call < callee.length; call++) {
+    if (!hasCalls[labels[call]]) continue;
+    const caller = functionAt[site[call]];
+    if (callee[call] === fn) entryIn(callers, caller, Flow).calls += callCounts[call];
+    if (caller === fn) entryIn(callees, callee[call], Flow).calls += callCounts[call];
+  }
   return { callers, callees };
 }
 
@@ -116,6 +115,19 @@ export class LineFlow extends Flow {
     /** @type {Map<number, Flow>} */
     this.callees = new Map();
   }
+}
+
+/**
+ * The outermost function that is inlined at a site. As in gmon2 annotate, those of the system's
+ * headers are looked through, so that their calls are the line's own.
+ * @param {number} site
+ */
+function inlinedFunctionAt(site) {
+  const { sites } = profile;
+  let found = NONE;
+  for (; sites.outer[site] !== NONE; site = sites.outer[site])
+    if (!profile.files[sites.file[site]]?.isSystem) found = sites.function[site];
+  return found;
 }
 
 /**
@@ -136,33 +148,24 @@ export function sumLines(tree, { nodes, hasCalls }, fn, withInlined) {
     return entryIn(lines, sites.line[shown], LineFlow);
   };
   /** @param {number} site */
-  const holdsInlined = (site) => !withInlined && sites.outer[site] !== NONE;
+  const inlinedAt = (site) => (withInlined ? NONE : inlinedFunctionAt(site));
   /** @param {number} site @param {number} callee */
-  const calleeAt = (site, callee) => {
-    let inlined = site;
-    while (holdsInlined(inlined) && holdsInlined(sites.outer[inlined])) inlined = sites.outer[inlined];
-    const flow = entryIn(lineOf(site).callees, holdsInlined(site) ? sites.function[inlined] : callee, Flow);
-    if (holdsInlined(site)) flow.isInlined = true;
-    return flow;
-  };
+  const calleeAt = (site, callee) => entryIn(lineOf(site).callees, callee, Flow);
   for (let node = 1; node < tree.size; node++) {
     const parent = tree.parent[node], site = tree.site[node];
     if (!nodes.total[node]) continue;
-    if (tree.fn[parent] === fn && !holdsInlined(tree.site[parent])) {
-      const flow = calleeAt(tree.site[parent], tree.fn[node]);
-      flow.addTotal(tree, nodes, node);
-      if (tree.isInlined[node]) flow.isInlined = true;
-    }
+    if (tree.fn[parent] === fn && inlinedAt(tree.site[parent]) === NONE)
+      calleeAt(tree.site[parent], tree.fn[node]).addTotal(tree, nodes, node, Boolean(tree.isInlined[node]));
     if (tree.fn[node] !== fn) continue;
     lineOf(site).self += nodes.self[node];
-    lineOf(site).addTotal(tree, nodes, node);
-    if (holdsInlined(site)) calleeAt(site, NONE).addTotal(tree, nodes, node);
+    lineOf(site).addTotal(tree, nodes, node, false);
+    if (inlinedAt(site) !== NONE) calleeAt(site, inlinedAt(site)).addTotal(tree, nodes, node, true);
   }
   profile.calls.site.forEach((site, call) => {
     if (!hasCalls[profile.calls.labels[call]]) return;
-    if (sites.function[withInlined ? site : outermostSite(site)] !== fn) return;
+    if ((withInlined ? sites.function : holderOfSite)[site] !== fn) return;
     lineOf(site).calls += callCounts[call];
-    if (!holdsInlined(site)) calleeAt(site, profile.calls.callee[call]).calls += callCounts[call];
+    if (inlinedAt(site) === NONE) calleeAt(site, profile.calls.callee[call]).calls += callCounts[call];
   });
   return files;
 }
