@@ -12,7 +12,7 @@ _gmon2() {
     if [[ $command == record ]] && ((COMP_CWORD > 1)); then
         for ((at = 2; at < COMP_CWORD; at++)); do
             case ${COMP_WORDS[at]} in
-            -o | --output) [[ ${COMP_WORDS[++at]} == = ]] && ((at++)) ;;
+            -o | --output | -p | --pid | -d | --duration | --delay) [[ ${COMP_WORDS[++at]} == = ]] && ((at++)) ;;
             -*) ;;
             *) return ;; # the rest belongs to the recorded program
             esac

@@ -160,6 +160,21 @@ unsigned parse_option_choice(const char *option, const char *value, const char *
     fatal_usage("%s takes one of %s, not '%s'", option, g_strjoinv(", ", (char **)choices), value);
 }
 
+gint64 parse_option_seconds(const char *option, const char *value, bool may_be_zero)
+{
+    const double least = 0.001, most = 1e7;
+    if (!value)
+        return 0;
+    g_autofree char *trimmed = g_strstrip(g_strdup(value));
+    char *unit = NULL;
+    double seconds = g_ascii_strtod(trimmed, &unit);
+    bool is_number = unit != trimmed && (!*unit || g_ascii_strcasecmp(g_strchug(unit), "s") == 0);
+    if (!is_number || !(seconds >= (may_be_zero ? 0 : least) && seconds <= most))
+        fatal_usage("%s takes seconds from %g to %.0f, such as 5 or 0.5, not '%s'", option,
+                    may_be_zero ? 0 : least, most, value);
+    return (gint64)(seconds * G_USEC_PER_SEC + 0.5);
+}
+
 size_t parse_limit(const char *value, bool for_people)
 {
     enum { ROWS_ON_A_TERMINAL = 30 };

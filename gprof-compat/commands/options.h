@@ -54,6 +54,9 @@ unsigned parse_option_choice(const char *option, const char *value, const char *
 #define OPTION_LIMIT(variable)                                                                     \
     OPTION_TEXT("limit", 'n', variable, "N", "Show N rows; 0 for all (default: 30 on a terminal)")
 
+/* In microseconds; 0 if value is NULL. */
+gint64 parse_option_seconds(const char *option, const char *value, bool may_be_zero);
+
 size_t parse_limit(const char *value, bool for_people);
 
 #endif

@@ -10,8 +10,7 @@
 
 #define RUNTIME_NAME "libgmon2.so.0"
 
-/* By the command's own path, so that an installation can be moved. */
-static char *find_runtime(void)
+char *find_runtime(void)
 {
     static const char *const PLACES[] = {LIBDIR_FROM_BINDIR, "../lib" /* in the build tree */};
     g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);

@@ -4,6 +4,9 @@
 
 #include "commands/run_settings.h"
 
+/* By the command's own path, so that an installation can be moved. The caller frees it. */
+char *find_runtime(void);
+
 /* This process's environment, set so that every process writes a full profile into directory. */
 char **preload_environment(const struct setting_values *run, const char *directory);
 

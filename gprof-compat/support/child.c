@@ -40,30 +40,44 @@ static pid_t start(char **arguments, char **environment, const struct signal_sta
     return child;
 }
 
-static int wait_for_child(pid_t child, const sigset_t *awaited)
+/* Returns whether there is nothing more to wait for. */
+static bool reap(struct child *child)
 {
-    for (;;) {
-        int status = 0;
-        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-            if (ended == child)
-                return status;
+    int status = 0;
+    pid_t ended = 0;
+    while ((!child->has_ended || child->waits_for_all) &&
+           (ended = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (ended == child->id && !child->has_ended) {
+            child->status = status;
+            child->has_ended = true;
         }
-        /* What the terminal sends reaches the whole group, and must not arrive twice. */
-        siginfo_t signal;
-        if (sigwaitinfo(awaited, &signal) > 0 && signal.si_signo != SIGCHLD &&
-            signal.si_code != SI_KERNEL && signal.si_pid != child)
-            kill(child, signal.si_signo);
     }
+    return child->has_ended && (!child->waits_for_all || ended < 0);
 }
 
-static void wait_for_orphans(const sigset_t *awaited)
+enum child_event child_await(struct child *child, const struct timespec *timeout)
+{
+    siginfo_t signal;
+    bool had_ended = child->has_ended;
+    if (reap(child))
+        return CHILD_HAS_ENDED;
+    if (child->has_ended != had_ended)
+        return CHILD_RUNS_ON;
+    if (sigtimedwait(&child->awaited, &signal, timeout) < 0 || signal.si_signo == SIGCHLD)
+        return reap(child) ? CHILD_HAS_ENDED : CHILD_RUNS_ON;
+    /* What the terminal sends reaches the whole group, and must not arrive twice. */
+    if (child->has_ended)
+        child->waits_for_all = false;
+    else if (signal.si_code != SI_KERNEL && signal.si_pid != child->id)
+        kill(child->id, signal.si_signo);
+    return signal.si_signo == SIGINT ? CHILD_WAS_INTERRUPTED : CHILD_RUNS_ON;
+}
+
+static void wait_for_orphans(struct child *child)
 {
     const struct timespec patience = {.tv_sec = 1}, *timeout = &patience;
-    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
-        int signal = ended ? SIGCHLD : sigtimedwait(awaited, NULL, timeout);
-        if (signal > 0 && signal != SIGCHLD)
-            return;
-        if (signal < 0 && errno == EAGAIN) {
+    for (gint64 began = g_get_monotonic_time(); child_await(child, timeout) != CHILD_HAS_ENDED;) {
+        if (timeout && child->waits_for_all && g_get_monotonic_time() - began >= G_USEC_PER_SEC) {
             note("waiting for the program's background processes; Ctrl-C goes on without them");
             timeout = NULL;
         }
@@ -92,14 +106,14 @@ struct child child_start(char **arguments, char **environment, bool wait_for_all
 
 int child_finish(struct child *child)
 {
-    int status = wait_for_child(child->id, &child->awaited);
-    if (child->waits_for_all)
-        wait_for_orphans(&child->awaited);
+    while (!child->has_ended)
+        child_await(child, NULL);
+    wait_for_orphans(child);
     /* The signal that ended the program may still be pending here. */
     while (sigtimedwait(&child->awaited, NULL, &(struct timespec){0}) > 0)
         continue;
     restore(&child->before);
-    return status;
+    return child->status;
 }
 
 int run_child(char **arguments, char **environment, bool wait_for_all, const char *advice)

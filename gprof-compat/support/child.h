@@ -22,7 +22,8 @@ struct signal_state {
 
 struct child {
     pid_t id;
-    bool waits_for_all;
+    bool waits_for_all, has_ended;
+    int status; /* once it has */
     sigset_t awaited;
     struct signal_state before;
 };
@@ -32,6 +33,11 @@ struct child {
 struct child child_start(char **arguments, char **environment, bool wait_for_all,
                          const char *advice);
 int child_finish(struct child *child);
+
+/* May be called between them. It returns at a signal or after the timeout, unless that is NULL. The
+ * end is that of all that child_finish would wait for. */
+enum child_event { CHILD_RUNS_ON, CHILD_WAS_INTERRUPTED, CHILD_HAS_ENDED };
+enum child_event child_await(struct child *child, const struct timespec *timeout);
 
 /* Ends this process the way that the wait status says the child ended. */
 G_GNUC_NORETURN void exit_like_child(int status);

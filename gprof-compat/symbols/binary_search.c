@@ -20,12 +20,21 @@ struct binary_search {
     GHashTable *by_build_id; /* those that are binaries; made when a name is of no use */
 };
 
+static GSList *offered;
+
+void binary_search_offer(char *path)
+{
+    offered = g_slist_prepend(offered, path);
+}
+
 struct binary_search *binary_search_new(const struct profile *profile)
 {
     struct binary_search *search = g_new0(struct binary_search, 1);
     search->profile = profile;
     search->opened = g_hash_table_new(NULL, NULL);
     search->files = g_ptr_array_new();
+    for (const GSList *path = offered; path; path = path->next)
+        g_ptr_array_add(search->files, (char *)intern(path->data));
     return search;
 }
 

@@ -7,6 +7,9 @@
 
 struct binary_search *binary_search_new(const struct profile *profile);
 
+/* A file that every later search tries by its build ID. It keeps the string. */
+void binary_search_offer(char *path);
+
 /* With all that lies below it. */
 void binary_search_add_directory(struct binary_search *search, const char *directory);
 

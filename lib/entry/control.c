@@ -7,9 +7,10 @@
 #include "process/standby.h"
 #include "process/startup.h"
 #include "process/thread.h"
+#include "process/window.h"
 #include "record/region.h"
 #include "sample/switched_time.h"
-#include "snapshot/snapshot.h"
+#include "snapshot/window_counts.h"
 #include "trace/probes.h"
 
 EXPORTED void monstartup(unsigned long low, unsigned long high)
@@ -23,6 +24,8 @@ EXPORTED void moncontrol(int mode)
         standby_end();
     if (mode && runtime_state() == RUNTIME_DORMANT)
         runtime_wake(true);
+    if (mode && gate_is_lent)
+        windows_return_gate();
     switched_time_before_switch();
     state_switch(mode != 0);
     PROBE(control, mode);
@@ -61,20 +64,24 @@ EXPORTED void gmon2_reset(void)
     if (runtime_state() != RUNTIME_RUNNING || !in_owner_process())
         return;
     lock_take(&profile_lock);
+    window_counts_gather();
     snapshot_reset();
     lock_release(&profile_lock);
 }
 
-/* Only the full profile has regions. */
+/* Only the full profile and windows have regions. Those that a window leaves open must still end in
+ * step. */
 static bool labels_regions(void)
 {
-    return wants_full_profile() && (this_recorder || thread_adopt());
+    if (!this_recorder)
+        return wants_details() && thread_adopt();
+    return wants_details() || this_recorder->current->region || this_recorder->unlabelled_regions;
 }
 
 EXPORTED void gmon2_region_begin(const char *name)
 {
     if (labels_regions())
-        region_begin(this_recorder, name);
+        region_begin(this_recorder, wants_details() ? name : NULL);
     PROBE(region_begin, name);
 }
 

@@ -100,13 +100,18 @@ void *kernel_map_shared(int descriptor, size_t size)
     return map_shared(descriptor, size, PROT_READ | PROT_WRITE);
 }
 
+void *kernel_reserve_shared(size_t size)
+{
+    return map_shared(-1, size, PROT_NONE);
+}
+
 void *kernel_map_shared_lazily(size_t size)
 {
     /* Seccomp filters need not allow mprotect. */
     if (KERNEL_CALL(SYS_prctl, PR_GET_SECCOMP) != 0)
         return kernel_map_shared(-1, size);
     /* Linux fills a locked shared mapping only if it is accessible from the start. */
-    void *memory = map_shared(-1, size, PROT_NONE);
+    void *memory = kernel_reserve_shared(size);
     if (!memory || KERNEL_CALL(SYS_mprotect, memory, size, PROT_READ | PROT_WRITE) == 0)
         return memory;
     kernel_unmap(memory, size);

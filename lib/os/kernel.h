@@ -73,6 +73,9 @@ void *kernel_map_descriptor(int descriptor, size_t size);
 /* Writable memory that forked children share, or NULL. Zeroed if the descriptor is -1. */
 void *kernel_map_shared(int descriptor, size_t size);
 
+/* Shared and anonymous addresses that fault, or NULL. */
+void *kernel_reserve_shared(size_t size);
+
 /* Anonymous, and where possible not filled in after mlockall(MCL_FUTURE). */
 void *kernel_map_shared_lazily(size_t size);
 

@@ -3,6 +3,7 @@ loader_sources = files('kernel.c', 'library_list.c', 'loader.c')
 
 runtime_sources += loader_sources + files(
   'arena.c',
+  'beacon.c',
   'cheap_clock.c',
   'environment.c',
   'file.c',

@@ -11,6 +11,11 @@ void sandbox_prepare(void)
 {
 }
 
+void sandbox_tell_before_filter(void (*listener)(void))
+{
+    (void)listener;
+}
+
 bool hooks_switch_off(const struct image *image)
 {
     (void)image;
@@ -20,6 +25,12 @@ bool hooks_switch_off(const struct image *image)
 void hooks_forget_library(uintptr_t address)
 {
     (void)address;
+}
+
+const char *hooks_switch_for_now(bool on)
+{
+    (void)on;
+    return NULL;
 }
 
 const char *hooks_switch_on(void)

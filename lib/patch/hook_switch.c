@@ -154,7 +154,7 @@ static bool is_readable(uintptr_t start, size_t size)
     return true;
 }
 
-static const char *restore_calls(const struct switched_segment *segment)
+static const char *switch_sites(const struct switched_segment *segment, bool on)
 {
     const char *failure = NULL;
     /* The program may have unmapped or protected code that it is done with. */
@@ -170,16 +170,18 @@ static const char *restore_calls(const struct switched_segment *segment)
         }
         uint8_t no_op[HOOK_SITE_MOST_BYTES];
         hook_site_no_op(site, no_op);
-        enum code_result result = code_restore(site->address, no_op, site->call, site->size);
+        const uint8_t *wanted = on ? site->call : no_op;
+        enum code_result result =
+            code_restore(site->address, on ? no_op : site->call, wanted, site->size);
         if (result == CODE_REFUSED)
             return patch_refusal();
-        if (result != CODE_CHANGED && memcmp((void *)site->address, site->call, site->size) != 0)
+        if (result != CODE_CHANGED && memcmp((void *)site->address, wanted, site->size) != 0)
             failure = "something else has changed the code";
     }
     return failure;
 }
 
-const char *hooks_switch_on(void)
+const char *hooks_switch_for_now(bool on)
 {
     if (!segments)
         return NULL;
@@ -187,12 +189,18 @@ const char *hooks_switch_on(void)
         return patch_refusal();
     const char *failure = NULL;
     for (const struct switched_segment *next = segments; next; next = next->next) {
-        const char *reason = restore_calls(next);
+        const char *reason = switch_sites(next, on);
         failure = failure ? failure : reason;
     }
     if (!code_sync_cores())
         failure = patch_refusal();
     code_end();
+    return failure;
+}
+
+const char *hooks_switch_on(void)
+{
+    const char *failure = hooks_switch_for_now(true);
     while (segments)
         drop_segment(&segments);
     return failure;

@@ -15,6 +15,9 @@ void hooks_forget_library(uintptr_t address);
 /* Returns NULL once every thread sees all the calls again, or else the reason why not. */
 const char *hooks_switch_on(void);
 
+/* The same, or its reverse. The sites are kept, so that they can be switched again. */
+const char *hooks_switch_for_now(bool on);
+
 /* How many calls have been made no-ops so far. */
 size_t hooks_switched_off(void);
 

@@ -8,6 +8,20 @@
 
 void *sandbox_next_prctl, *sandbox_next_syscall;
 
+static void (*filter_listener)(void);
+
+void sandbox_tell_before_filter(void (*listener)(void))
+{
+    filter_listener = listener;
+}
+
+static void before_filter(bool on_all_threads)
+{
+    if (filter_listener)
+        filter_listener();
+    code_before_filter(on_all_threads);
+}
+
 void sandbox_prepare(void)
 {
     sandbox_next_prctl = libc_next_by_name("prctl");
@@ -21,7 +35,7 @@ void sandbox_before_prctl(int option, unsigned long mode, const void *filter)
 {
     enum { STRICT = 1, FILTER = 2 };
     if (option == PR_SET_SECCOMP && (mode == STRICT || (mode == FILTER && filter)))
-        code_before_filter(false);
+        before_filter(false);
     /* The step before a filter, which itself may then be set without libc. */
     if (option == PR_SET_NO_NEW_PRIVS)
         code_stop("the program is setting up a sandbox");
@@ -35,7 +49,7 @@ void sandbox_before_syscall(int number, unsigned long first, unsigned long secon
     if (number == SYS_prctl)
         sandbox_before_prctl((int)first, second, third);
     else if ((operation == SET_STRICT && !flags) || (operation == SET_FILTER && third))
-        code_before_filter(flags & ON_ALL_THREADS);
+        before_filter(flags & ON_ALL_THREADS);
 }
 
 long sandbox_fail(int error)

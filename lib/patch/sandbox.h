@@ -12,6 +12,9 @@ extern HIDDEN void *sandbox_next_prctl, *sandbox_next_syscall;
 /* Once at start-up. */
 void sandbox_prepare(void);
 
+/* The function is called just before the program sets a seccomp filter. */
+void sandbox_tell_before_filter(void (*listener)(void));
+
 void sandbox_before_prctl(int option, unsigned long mode, const void *filter);
 void sandbox_before_syscall(int number, unsigned long first, unsigned long second,
                             const void *third);

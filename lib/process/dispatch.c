@@ -8,7 +8,9 @@
 #include "signals/abort_mask.h"
 #include "signals/actions.h"
 #include "signals/deliver.h"
-#include "thread_state.h"
+#include "standby.h"
+#include "thread.h"
+#include "window.h"
 
 static bool take_sample(const siginfo_t *info, const void *context)
 {
@@ -21,7 +23,11 @@ static bool take_sample(const siginfo_t *info, const void *context)
     if (!is_sample)
         return false;
     carrier_took_sample = true;
-    if (settings.dump_every)
+    if (follows_windows)
+        windows_follow();
+    if (thread && !samples_threads)
+        sampler_rest(&thread->sampler);
+    if (settings.dump_every && !is_on_standby)
         periodic_dump_if_due();
     return true;
 }
@@ -99,8 +105,8 @@ static void on_shared_signal(int number, siginfo_t *info, void *context)
     /* With its tables overwritten, the runtime cannot tell whose signal this is. */
     if (number != SIGABRT && damage_stops_thread() && damage_is_present())
         return;
-    if (number == carrier_signal &&
-        (take_sample(info, context) || !carrier_admit(info, *arch_signal_mask(context))))
+    if (number == carrier_signal && (take_sample(info, context) || windows_take_knock(info) ||
+                                     !carrier_admit(info, *arch_signal_mask(context))))
         return;
     act_for_program(number, info, context);
 }

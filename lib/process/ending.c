@@ -5,8 +5,10 @@
 #include "namespaces.h"
 #include "os/process.h"
 #include "profile_lock.h"
+#include "snapshot/window_counts.h"
 #include "thread_state.h"
 #include "trace/probes.h"
+#include "window.h"
 #include "write/names.h"
 #include "write/profile.h"
 #include "write/run.h"
@@ -20,6 +22,7 @@ enum {
 static int write_locked(const char *path, unsigned flags)
 {
     static struct snapshot snapshot;
+    window_counts_gather();
     snapshot_take(&snapshot);
     const struct summary *summary = &snapshot.summary;
     if ((flags & SKIP_IF_IDLE_CHILD) && run.is_child && !summary->calls && !summary->lost_calls &&
@@ -57,6 +60,7 @@ static int write_and_become(enum runtime_state next, const char *path, unsigned 
 
 static void write_last(unsigned flags)
 {
+    windows_end_with_process();
     write_and_become(RUNTIME_ENDED, NULL, flags | WRITE_IS_LAST | WRITE_WITH_SUMMARY);
 }
 
@@ -94,6 +98,7 @@ void ending_before_leak_check(void)
 
 void ending_before_exec(void)
 {
+    windows_before_exec();
     write_and_become(RUNTIME_RUNNING, NULL,
                      SKIP_IF_IDLE_CHILD | READ_ENVIRONMENT | WRITE_WITH_SUMMARY);
     death_yield();

@@ -5,6 +5,7 @@
 #include "signals/abort_mask.h"
 #include "signals/actions.h"
 #include "thread_state.h"
+#include "window.h"
 
 static void with_signals_blocked(void (*change)(struct sampler *))
 {
@@ -36,6 +37,7 @@ int exec_failed(struct exec_attempt attempt)
     carrier_conceal(attempt.revealed_carrier);
     if (attempt.stopped_sampler)
         with_signals_blocked(sampler_resume);
+    windows_after_failed_exec();
     errno = saved_errno;
     return -1;
 }

@@ -12,6 +12,7 @@
 #include "record/region.h"
 #include "signals/actions.h"
 #include "thread.h"
+#include "window.h"
 #include "write/profile.h"
 
 /* After this many calls by handlers, a fork is taken to have been left by longjmp. */
@@ -87,6 +88,7 @@ static void begin_child(void)
     profile_after_fork();
     death_after_fork();
     periodic_dump_after_fork();
+    windows_after_fork();
     if (region)
         region_enter(this_recorder, region);
     threads_after_fork();

@@ -12,6 +12,7 @@ runtime_sources += files(
   'outside_view.c',
   'periodic_dump.c',
   'profile_lock.c',
+  'readiness.c',
   'standby.c',
   'rebinding.c',
   'startup.c',
@@ -19,4 +20,5 @@ runtime_sources += files(
   'thread_key.c',
   'thread_pool.c',
   'unload.c',
+  'window.c',
 )

@@ -11,6 +11,7 @@
 
 _Atomic bool is_on_standby;
 
+static bool is_suspended;
 static void (*wake_runtime)(bool record);
 
 static bool switch_off(const struct image *image)
@@ -18,7 +19,7 @@ static bool switch_off(const struct image *image)
     if (!is_on_standby || !in_owner_process())
         return false;
     lock_take(&profile_lock);
-    bool has_changed = is_on_standby && hooks_switch_off(image);
+    bool has_changed = is_on_standby && !is_suspended && hooks_switch_off(image);
     lock_release(&profile_lock);
     return has_changed;
 }
@@ -59,6 +60,29 @@ bool standby_hides_the_start(void)
     return hooks_switched_off() && !image_definition(&executable_image, "__gmon_start__", NULL);
 }
 
+static void say_failure(const char *failure)
+{
+    if (failure)
+        SAY("cannot restore the calls of the hook after standby (", failure,
+            "); calls are missing from the profile, but time is still recorded");
+}
+
+void standby_suspend(void)
+{
+    if (!is_on_standby || is_suspended)
+        return;
+    is_suspended = true;
+    say_failure(hooks_switch_for_now(true));
+}
+
+void standby_resume(void)
+{
+    /* Calls that stay cost what they do with GMON2_START=off. */
+    if (is_on_standby && is_suspended)
+        hooks_switch_for_now(false);
+    is_suspended = false;
+}
+
 void standby_end(void)
 {
     if (!in_owner_process())
@@ -72,9 +96,7 @@ void standby_end(void)
         is_on_standby = false; /* last, so that another thread's moncontrol waits for all this */
     }
     lock_release(&profile_lock);
-    if (failure)
-        SAY("cannot restore the calls of the hook after standby (", failure,
-            "); calls are missing from the profile, but time is still recorded");
+    say_failure(failure);
 }
 
 void standby_note_finalized(uintptr_t library)

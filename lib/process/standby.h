@@ -21,6 +21,11 @@ bool standby_hides_the_start(void);
 /* When it returns, every thread calls the hooks again. Async-signal-safe. */
 void standby_end(void);
 
+/* For the time of a window, with the profile lock held. The program stays on standby, as far as it
+ * can tell. Each does nothing a second time. */
+void standby_suspend(void);
+void standby_resume(void);
+
 /* From __cxa_finalize. */
 void standby_note_finalized(uintptr_t library);
 

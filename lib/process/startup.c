@@ -14,14 +14,14 @@
 #include "patch/plans.h"
 #include "patch/sandbox.h"
 #include "profile_lock.h"
-#include "signals/abort_mask.h"
-#include "signals/actions.h"
+#include "readiness.h"
 #include "snapshot/module_files.h"
-#include "snapshot/snapshot.h"
+#include "snapshot/window_counts.h"
 #include "standby.h"
 #include "thread.h"
 #include "trace/fuzzer.h"
 #include "trace/next_tracer.h"
+#include "window.h"
 #include "write/names.h"
 #include "write/profile.h"
 
@@ -71,6 +71,7 @@ static void prepare(void)
     standby_prepare(runtime_wake);
     if (start_is_due || settings.start == START_ALWAYS)
         runtime_wake(records_from_start());
+    windows_prepare();
 }
 
 void runtime_prepare(void)
@@ -87,12 +88,9 @@ void runtime_prepare(void)
 static void begin_running(uintptr_t low, uintptr_t high, bool record)
 {
     bool is_first_start = runtime_state() == RUNTIME_DORMANT;
-    if (is_first_start) {
-        sampling_prepare();
-        actions_catch_endings(settings.dump_signal);
-        abort_mask_prepare();
-    }
+    get_ready_to_record();
     executable_set_timed_range(low, high);
+    window_counts_gather();
     snapshot_reset();
     state_run(record);
     if (is_first_start && !is_on_standby)

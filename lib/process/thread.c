@@ -14,8 +14,7 @@
 /* The key's value in the main thread. After pthread_exit the kernel never says that it has gone. */
 static char main_thread_mark;
 
-/* From the start of the runtime, or the end of standby. */
-static _Atomic bool samples_threads;
+_Atomic bool samples_threads;
 
 /* Opaque to the compiler, which would otherwise make a second copy of the call below. */
 static void *(*volatile start_site)(void *(*routine)(void *), void *argument);
@@ -174,8 +173,15 @@ void threads_start_sampling(void)
         if (recorder == this_recorder)
             sampler_start(&this_thread()->sampler, THREAD_HAS_RUN);
         else if (thread_id)
-            sampler_invite(thread_id);
+            sampler_invite(&((struct thread *)recorder)->sampler, thread_id);
     }
+}
+
+void threads_stop_sampling(void)
+{
+    samples_threads = false;
+    if (this_thread())
+        sampler_rest(&this_thread()->sampler);
 }
 
 void threads_after_fork(void)
@@ -185,6 +191,7 @@ void threads_after_fork(void)
     if (!this_thread())
         return;
     sampler_forget_sources(&this_thread()->sampler);
+    this_thread()->sampler.invitation = 0;
     if (samples_threads)
         sampler_start(&this_thread()->sampler, THREAD_IS_NEW);
 }

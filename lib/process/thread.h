@@ -18,6 +18,12 @@ bool thread_adopt(void);
 /* For the threads that were there before the runtime started. */
 void threads_start_sampling(void);
 
+/* With signals blocked. Other threads stop at their next sample. */
+void threads_stop_sampling(void);
+
+/* From the start of the runtime or the end of standby, and during a window. */
+extern HIDDEN _Atomic bool samples_threads;
+
 void threads_after_fork(void);
 
 #endif

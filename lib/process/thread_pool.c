@@ -2,7 +2,7 @@
 
 #include "os/process.h"
 #include "profile_lock.h"
-#include "snapshot/archive.h"
+#include "snapshot/window_counts.h"
 
 /* One mapping holds the thread and its tables' first memory. */
 enum { FIRST_BLOCK_SIZE = 48 << 10 };
@@ -48,10 +48,11 @@ bool pool_thread_has_gone(const struct thread *thread)
 static bool put_counts_away(struct thread *thread)
 {
     static unsigned refusals;
-    if (!thread->recorder.thread_id || !wants_full_profile())
+    if (!thread->recorder.thread_id || !wants_details())
         return true;
     if (!lock_try_with_signals_blocked(&profile_lock))
         return ++refusals > MOST_FRESH_THREADS_PER_DUMP * CHECKS_PER_TAKE;
+    window_counts_gather_ended_thread(&thread->recorder);
     archive_ended_thread(&thread->recorder);
     thread->recorder.thread_id = 0;
     lock_release_keeping_signals_blocked(&profile_lock);
@@ -62,6 +63,7 @@ static bool put_counts_away(struct thread *thread)
 static struct thread *recycled(struct thread *thread)
 {
     sampler_stop(&thread->sampler);
+    sampler_cancel_invitation(&thread->sampler);
     sampler_forget_sources(&thread->sampler);
     WRITE_SHARED(thread->recorder.thread_id, 0);
     thread->recipient.thread_id = 0;

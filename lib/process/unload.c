@@ -5,12 +5,18 @@
 #include "patch/patcher.h"
 #include "patch/taps.h"
 #include "profile_lock.h"
-#include "snapshot/archive.h"
 #include "snapshot/module_files.h"
+#include "snapshot/window_counts.h"
 #include "standby.h"
 #include "unwind/unwind.h"
 
 static THREAD_LOCAL int closing;
+
+static void park(struct unloading_library *library)
+{
+    window_counts_park(library);
+    archive_library(library);
+}
 
 void unload_begin(void)
 {
@@ -27,11 +33,11 @@ void unload_note_finalized(uintptr_t library)
         return;
     lock_take(&profile_lock);
     taps_begin_unload(library, kernel_thread_id());
-    struct unloading_library *unloading = runtime_state() >= RUNTIME_RUNNING
-                                              ? module_begin_unload(library, kernel_thread_id())
-                                              : NULL;
+    bool may_have_counts = runtime_state() >= RUNTIME_RUNNING || open_windows;
+    struct unloading_library *unloading =
+        may_have_counts ? module_begin_unload(library, kernel_thread_id()) : NULL;
     if (unloading) {
-        archive_library(unloading);
+        park(unloading);
         module_files_note_unload(unloading);
     }
     lock_release(&profile_lock);
@@ -44,7 +50,7 @@ static void archive_last_calls(void)
     struct unloading_library *library;
     lock_take(&profile_lock);
     while ((library = module_end_unload(kernel_thread_id())))
-        archive_library(library);
+        park(library);
     taps_end_unload(kernel_thread_id());
     lock_release(&profile_lock);
 }

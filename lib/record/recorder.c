@@ -20,12 +20,21 @@ void recorder_enlist(struct recorder *recorder, void *first_block, size_t size)
     recorder->first_block = first_block;
     recorder->first_block_size = size;
     arena_begin(&recorder->ledgers.arena, first_block, size);
+    for (unsigned window = 0; window < MOST_WINDOWS; window++)
+        recorder->window_stacks[window].is_for_window = true;
     recorder->next = all_recorders;
     WRITE_SHARED(all_recorders, recorder);
 }
 
+void recorder_forget_gathered(struct recorder *recorder)
+{
+    arena_release(&recorder->gathered_arena);
+    recorder->gathered = (struct pair_table){0};
+}
+
 void recorder_clear(struct recorder *recorder)
 {
+    recorder_forget_gathered(recorder);
     lock_take(&recorder->index_lock);
     region_ledger_count -= recorder->ledgers.ledger_count;
     FOR_EACH_LEDGER_IN(ledger, &recorder->ledgers)
@@ -152,6 +161,15 @@ struct pair_entry *recorder_entry(struct recorder *recorder, struct ledger_key k
     return entry;
 }
 
+void recorder_add_stack(struct recorder *recorder, struct stack_sample sample)
+{
+    if (wants_full_profile() && !gate_is_lent)
+        stacks_add(&recorder->ledgers.stacks, sample);
+    for (unsigned window = 0; window < MOST_WINDOWS; window++)
+        if (open_windows & 1U << window)
+            stacks_add(&recorder->window_stacks[window], sample);
+}
+
 static bool may_have_slots(const struct recorder *recorder)
 {
     /* Each array takes a page or more. Further regions of a thread count through the hook. */
@@ -224,6 +242,10 @@ void recorders_after_fork(void)
     struct arena arena = recorder->ledgers.arena;
     memset(&recorder->ledgers, 0, sizeof recorder->ledgers);
     recorder->ledgers.arena = arena;
+    for (unsigned window = 0; window < MOST_WINDOWS; window++)
+        recorder->window_stacks[window].store = 0;
+    recorder->gathered = (struct pair_table){0};
+    recorder->gathered_arena = (struct arena){0};
     recorder->last_sampled = NULL;
     recorder->region_ledgers = (struct pair_table){0};
     memset(recorder->recent_regions, 0, sizeof recorder->recent_regions);

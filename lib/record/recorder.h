@@ -5,6 +5,7 @@
 
 #include "ledger_set.h"
 #include "os/lock.h"
+#include "settings/settings.h"
 #include "state/state.h"
 
 /* Once memory has run out, it is asked for again only this often. */
@@ -33,6 +34,11 @@ struct recorder {
     unsigned unlabelled_regions;       /* open, but too deep or without memory */
     unsigned calls_until_retry;        /* after memory ran out */
     unsigned slot_arrays;              /* that its ledgers have asked for */
+
+    struct stacks window_stacks[MOST_WINDOWS];
+    /* For holders of the profile lock. (entry, 0): how much of its count windows have gathered. */
+    struct pair_table gathered;
+    struct arena gathered_arena;
 
     _Alignas(8) uint64_t nanoseconds[CPU_USE_COUNT];
     uint64_t region_began[REGION_MAX_DEPTH];            /* of the open ones, outermost first */
@@ -68,6 +74,8 @@ void recorder_enlist(struct recorder *recorder, void *first_block, size_t size);
  * With the profile lock held. */
 void recorder_clear(struct recorder *recorder);
 
+void recorder_forget_gathered(struct recorder *recorder);
+
 void recorder_attach(struct recorder *recorder, pid_t thread_id);
 void recorder_count_call(struct recorder *recorder, uintptr_t caller, uintptr_t callee);
 void recorder_count_block(struct recorder *recorder, uintptr_t address);
@@ -90,6 +98,15 @@ void recorders_divert(enum ledger_table table, bool diverted);
 
 /* Makes the hooks use the current ledger's indexes. */
 void recorder_publish_indexes(const struct recorder *recorder);
+
+/* Whether stacks, regions and the names of threads go into any profile. */
+static inline bool wants_details(void)
+{
+    return wants_full_profile() || open_windows;
+}
+
+/* To the process's own profile and to each window, as they want it. */
+void recorder_add_stack(struct recorder *recorder, struct stack_sample sample);
 
 static inline void recorder_account(struct recorder *recorder, enum cpu_use use, uint64_t time)
 {

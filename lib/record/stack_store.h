@@ -42,6 +42,7 @@ struct stack_store {
     struct arena arena; /* the store itself lies in it too */
     struct stack_store *next;
     size_t counted_bytes; /* its share of the process's total */
+    bool is_for_window;   /* which total that is */
 
     struct intern_table frames;  /* an address, tagged with a library: the parked address or 0 */
     struct intern_table runs;    /* the numbers of the outer and the inner part */

@@ -1,6 +1,7 @@
 #include "stacks.h"
 
 #include "limit.h"
+#include "os/kernel.h"
 
 #include <stdatomic.h>
 
@@ -9,7 +10,23 @@ enum { IS_ADDING = 1 };
 /* A larger store changes hands as it is. A copy would be slow, and need the memory twice. */
 enum { MOST_BYTES_TO_COPY = 1 << 20 };
 
-static atomic_size_t bytes_in_process;
+enum { MOST_MILLISECONDS_FOR_ADDER = 200 };
+
+/* Of the process's own stacks, and of windows'. */
+static atomic_size_t bytes_in_process[2];
+
+static atomic_size_t *bytes_beside(const struct stack_store *store)
+{
+    return &bytes_in_process[store->is_for_window];
+}
+
+static struct stack_store *new_store_for(const struct stacks *stacks)
+{
+    struct stack_store *store = stack_store_new();
+    if (store)
+        store->is_for_window = stacks->is_for_window;
+    return store;
+}
 
 static struct stack_store *store_in(uintptr_t word)
 {
@@ -20,7 +37,7 @@ static void release_all(struct stack_store *store)
 {
     while (store) {
         struct stack_store *next = store->next;
-        bytes_in_process -= store->counted_bytes;
+        *bytes_beside(store) -= store->counted_bytes;
         stack_store_release(store);
         store = next;
     }
@@ -28,12 +45,13 @@ static void release_all(struct stack_store *store)
 
 static bool add_within(struct stack_store *store, const struct stack_sample *sample, size_t limit)
 {
-    bool may_grow = bytes_in_process < limit || store->counted_bytes < STACK_BYTES_OF_ANY_THREAD;
+    bool may_grow =
+        *bytes_beside(store) < limit || store->counted_bytes < STACK_BYTES_OF_ANY_THREAD;
     bool is_added = stack_store_add(store, sample, may_grow);
     size_t growth = stack_store_bytes(store) - store->counted_bytes;
     if (growth) {
         store->counted_bytes += growth;
-        bytes_in_process += growth;
+        *bytes_beside(store) += growth;
     }
     return is_added;
 }
@@ -72,7 +90,7 @@ void stacks_add(struct stacks *stacks, struct stack_sample sample)
 {
     struct stack_store *store = store_in(atomic_fetch_or(&stacks->store, IS_ADDING));
     if (!store) {
-        store = stack_store_new();
+        store = new_store_for(stacks);
         stacks->store = (uintptr_t)store | IS_ADDING;
     }
     if (store)
@@ -107,26 +125,37 @@ static void add_to(void *stacks, const struct stack_sample *sample)
     stacks_add(stacks, *sample);
 }
 
+static struct stack_store *take_between_samples(struct stacks *stacks)
+{
+    for (int waited = 0; waited < MOST_MILLISECONDS_FOR_ADDER; waited++) {
+        uintptr_t idle = (uintptr_t)store_in(stacks->store);
+        if (atomic_compare_exchange_strong(&stacks->store, &idle, 0))
+            return store_in(idle);
+        kernel_sleep_ms(1);
+    }
+    return NULL;
+}
+
 void stacks_move(struct stacks *from, struct stacks *to, ledger_changer *change, void *closure)
 {
-    struct stack_store *store = store_in(atomic_exchange(&from->store, 0));
+    struct stack_store *store = take_between_samples(from);
     if (!store)
         return;
     stack_store_relabel(store, change, closure);
     if (!to->store)
-        to->store = (uintptr_t)stack_store_new();
+        to->store = (uintptr_t)new_store_for(to);
     struct stack_store *first = store_in(to->store);
     if (first && store->counted_bytes > MOST_BYTES_TO_COPY) {
         store->next = first->next;
         first->next = store;
         return;
     }
-    bytes_in_process -= store->counted_bytes; /* first, to leave room for the copy */
+    *bytes_beside(store) -= store->counted_bytes; /* first, to leave room for the copy */
     stack_store_visit(store, add_to, to);
     stack_store_release(store);
 }
 
 void stacks_after_fork(void)
 {
-    bytes_in_process = 0;
+    bytes_in_process[0] = bytes_in_process[1] = 0;
 }

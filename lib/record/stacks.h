@@ -7,6 +7,7 @@
 /* All zero when empty. */
 struct stacks {
     _Atomic uintptr_t store; /* with the lowest bit set while the owner adds to it */
+    bool is_for_window;      /* windows share a limit of their own */
 };
 
 /* For the owner, with signals blocked. Past the limit a new stack is cut short. */
@@ -21,7 +22,8 @@ void stacks_park(struct stacks *stacks, uintptr_t start, uintptr_t end, frame_pa
 /* Forgets them, and gives their memory back. */
 void stacks_clear(struct stacks *stacks);
 
-/* Neither may have an owner that still adds. */
+/* `to` must have no owner that adds. It waits a little for that of `from`, and else moves nothing.
+ */
 void stacks_move(struct stacks *from, struct stacks *to, ledger_changer *change, void *closure);
 
 /* The child has dropped all stacks. */

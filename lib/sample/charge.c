@@ -34,9 +34,9 @@ static void charge(const struct walk *walk, uintptr_t address)
 static void add_last_stack(struct recorder *recorder, const struct charge_workspace *workspace,
                            uint64_t weight)
 {
-    stacks_add(&recorder->ledgers.stacks,
-               (struct stack_sample){recorder->last_sampled, workspace->stack.frames,
-                                     workspace->stack.depth, weight});
+    recorder_add_stack(recorder,
+                       (struct stack_sample){recorder->last_sampled, workspace->stack.frames,
+                                             workspace->stack.depth, weight});
 }
 
 /* Any library may turn out to need a gmon file of its own. */
@@ -84,7 +84,7 @@ static void record_sample(struct recorder *recorder, struct charge_workspace *wo
         .weight = settings.outside == OUTSIDE_CALLER ? weight : weight - in_kernel,
         .interrupted = address_behind_stub(arch_signal_pc(signal_context)),
         .seeks_caller = settings.outside == OUTSIDE_CALLER,
-        .wants_stack = wants_full_profile(),
+        .wants_stack = wants_details(),
     };
     struct short_stack *stack = &workspace->stack;
     recorder->last_sampled = recorder->current;
@@ -133,8 +133,8 @@ enum cpu_use charge_address(struct recorder *recorder, uintptr_t address, uint64
     const uint64_t frames[] = {is_own ? address : executable_entry, STACK_TRUNCATED};
     if (is_own || settings.outside == OUTSIDE_CALLER)
         count_charge(recorder, recorder->current, frames[0], weight);
-    if (wants_full_profile())
-        stacks_add(&recorder->ledgers.stacks,
-                   (struct stack_sample){recorder->current, frames, LENGTH_OF(frames), weight});
+    if (wants_details())
+        recorder_add_stack(
+            recorder, (struct stack_sample){recorder->current, frames, LENGTH_OF(frames), weight});
     return is_own ? CPU_OWN_CODE : CPU_LIBRARIES;
 }

@@ -6,6 +6,7 @@
 #include "switched_time.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 /* The kernel's standard signals merge; its real-time ones queue, up to a limit. */
 enum { FIRST_QUEUED_SIGNAL = 32 };
@@ -209,10 +210,42 @@ void sampler_stop(struct sampler *sampler)
     stop_perf(sources);
 }
 
-void sampler_invite(pid_t thread_id)
+void sampler_invite(struct sampler *sampler, pid_t thread_id)
 {
-    if (sampling_needs_signal())
-        timer_start(thread_id, settings.signal, TIMER_ONCE);
+    enum { BEING_MADE = -1 };
+    /* A thread that sleeps through many windows must not collect a timer from each. */
+    if (!sampling_needs_signal() ||
+        !atomic_compare_exchange_strong(&sampler->invitation, &(int){0}, BEING_MADE))
+        return;
+    int timer = timer_start(thread_id, settings.signal, TIMER_ONCE);
+    atomic_compare_exchange_strong(&sampler->invitation, &(int){BEING_MADE},
+                                   timer < 0 ? 0 : timer + 1);
+}
+
+void sampler_take_invitation(struct sampler *sampler)
+{
+    sampler->invitation = 0;
+    sampler_start(sampler, THREAD_HAS_RUN);
+}
+
+void sampler_cancel_invitation(struct sampler *sampler)
+{
+    int invitation = atomic_exchange(&sampler->invitation, 0);
+    if (invitation > 0)
+        timer_stop(invitation - 1);
+}
+
+void sampler_rest(struct sampler *sampler)
+{
+    struct sampler_sources *sources = &sampler->sources;
+    if (!sources->has_timer && !sampler_has_perf(sources))
+        return;
+    sampler_stop(sampler);
+    /* The stopped events still tell their pending signals from the program's. */
+    struct perf_event stopped[PERF_MOST_PARTS];
+    memcpy(stopped, sources->perf, sizeof stopped);
+    sampler_forget_sources(sampler);
+    memcpy(sources->perf, stopped, sizeof stopped);
 }
 
 void sampler_forget_sources(struct sampler *sampler)

@@ -43,6 +43,7 @@ struct sampler_sources {
 
 struct sampler {
     struct sampler_sources sources;
+    _Atomic int invitation;  /* the timer of sampler_invite and 1, or 0 */
     uintptr_t start_routine; /* 0 if it is unknown */
     struct charge_workspace workspace;
 };
@@ -84,7 +85,14 @@ void sampler_resume(struct sampler *sampler);
 
 /* Only a thread itself can start its sampler. This has another thread do so, by a timer that
  * signals it once it uses CPU time. A thread that is waiting is not disturbed. */
-void sampler_invite(pid_t thread_id);
+void sampler_invite(struct sampler *sampler, pid_t thread_id);
+void sampler_take_invitation(struct sampler *sampler);
+
+/* For a thread that has gone without taking it. */
+void sampler_cancel_invitation(struct sampler *sampler);
+
+/* Stops the calling thread's sampler, such that it can start again. */
+void sampler_rest(struct sampler *sampler);
 
 /* Clears the state without stopping anything: for a sampler that goes to a new thread, and in a
  * forked child, which inherits neither timers nor perf mappings. */

@@ -35,7 +35,7 @@ static void charge_time(struct sampler *sampler, const void *context, uint64_t u
 /* The handler's own time is worth a system call to measure only if it walks the stack. */
 static bool needs_walk(uintptr_t pc)
 {
-    return !in_runtime(pc) && (wants_full_profile() || !in_executable(pc));
+    return !in_runtime(pc) && (wants_details() || !in_executable(pc));
 }
 
 static void take_perf_sample(struct sampler *sampler, const void *context)
@@ -159,7 +159,7 @@ bool weigh_signal(struct sampler *sampler, const siginfo_t *info, const void *co
     } else if (timer_sent(info, TIMER_ONCE)) {
         timer_stop(info->si_timerid);
         if (sampler)
-            sampler_start(sampler, THREAD_HAS_RUN);
+            sampler_take_invitation(sampler);
     } else if (sampler && is_from_perf(&sampler->sources, info)) {
         take_perf_sample(sampler, context);
     } else {

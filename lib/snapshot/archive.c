@@ -13,12 +13,13 @@ enum { IDLE_ENTRIES_PER_USED = 32, IDLE_ENTRIES_ALWAYS_KEPT = 256 };
 
 struct ledger_set archive;
 
-static struct pair_table by_labels;         /* (hash of the thread's ID and name, region): ledger */
+static struct pair_table by_labels;         /* for ledger_with_labels */
 static struct pair_table unloading_threads; /* (ID, 0): those that kept it at an unloading */
 static unsigned ended_threads;
 
 struct move {
-    struct recorder *recorder;         /* NULL: within the archive */
+    struct ledger_set *into;
+    struct recorder *recorder;         /* NULL: within that set */
     struct unloading_library *library; /* NULL: move everything */
     bool knows_thread;
     struct thread_labels thread;
@@ -61,21 +62,21 @@ static uint64_t hash_of(struct thread_labels thread)
     return hash_mix(hash_mix(0, thread.id), (uintptr_t)thread.name);
 }
 
-/* Without memory for a ledger, the counts go without labels. */
-static const struct ledger *ledger_with(struct thread_labels thread, const struct label *region)
+const struct ledger *ledger_with_labels(struct ledger_set *set, struct pair_table *known,
+                                        struct thread_labels thread, const struct label *region)
 {
-    if (archive.ledger_count >= MOST_LEDGERS &&
-        !pair_table_find(&by_labels, hash_of(thread), (uintptr_t)region)) {
+    if (set->ledger_count >= MOST_LEDGERS &&
+        !pair_table_find(known, hash_of(thread), (uintptr_t)region)) {
         thread = (struct thread_labels){0};
         limit_note(LIMIT_LEDGERS);
     }
     if (!thread.id && !thread.name && !region)
-        return &archive.unlabelled;
+        return &set->unlabelled;
     struct pair_entry *entry =
-        pair_table_get(&by_labels, &archive.arena, hash_of(thread), (uintptr_t)region);
+        pair_table_get(known, &set->arena, hash_of(thread), (uintptr_t)region);
     if (entry && !entry->count)
-        entry->count = (uintptr_t)ledger_set_add_ledger(&archive, region, thread);
-    return entry && entry->count ? pair_object(entry) : &archive.unlabelled;
+        entry->count = (uintptr_t)ledger_set_add_ledger(set, region, thread);
+    return entry && entry->count ? pair_object(entry) : &set->unlabelled;
 }
 
 static const struct ledger *destination(void *closure, const struct ledger *from)
@@ -83,7 +84,9 @@ static const struct ledger *destination(void *closure, const struct ledger *from
     struct move *move = closure;
     if (from != move->from) {
         move->from = from;
-        move->to = move->recorder ? ledger_with(thread_of(move), from->region) : from;
+        move->to = move->recorder
+                       ? ledger_with_labels(&archive, &by_labels, thread_of(move), from->region)
+                       : from;
     }
     return move->to;
 }
@@ -117,7 +120,7 @@ static void move_entry(void *closure, const struct ledger *from, enum ledger_tab
         return;
     move->moved_entries++;
     key.ledger = destination(move, from);
-    if (ledger_set_count(&archive, key, amount))
+    if (ledger_set_count(move->into, key, amount))
         return;
     if (table == LEDGER_ARCS)
         record_totals.lost_calls += amount;
@@ -131,7 +134,7 @@ void archive_ended_thread(struct recorder *recorder)
     if (!wants_full_profile())
         return;
     struct ledger_set *set = &recorder->ledgers;
-    struct move move = {.recorder = recorder};
+    struct move move = {.into = &archive, .recorder = recorder};
     ledger_set_visit(set, move_entry, &move);
     stacks_move(&set->stacks, &archive.stacks, destination, &move);
     ended_threads += move.knows_thread && move.thread.id;
@@ -156,12 +159,18 @@ static void park_set(struct ledger_set *set, struct move move)
     stacks_park(&set->stacks, place->start, place->end, park_frame, move.library);
 }
 
+void archive_library_within(struct ledger_set *set, struct unloading_library *library)
+{
+    park_set(set, (struct move){.into = set, .library = library});
+}
+
 void archive_library(struct unloading_library *library)
 {
-    park_set(&archive, (struct move){.library = library});
+    archive_library_within(&archive, library);
     for (struct recorder *recorder = READ_SHARED(all_recorders); recorder;
          recorder = recorder->next)
-        park_set(&recorder->ledgers, (struct move){.recorder = recorder, .library = library});
+        park_set(&recorder->ledgers,
+                 (struct move){.into = &archive, .recorder = recorder, .library = library});
 }
 
 static void forget_threads(void)

@@ -7,4 +7,5 @@ runtime_sources += files(
   'snapshot.c',
   'summary.c',
   'thread_name.c',
+  'window_counts.c',
 )

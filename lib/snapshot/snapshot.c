@@ -15,13 +15,15 @@ static const struct recorder *owner_of(const struct ledger_set *set)
 const struct ledger_set *snapshot_next_set(const struct snapshot *snapshot,
                                            const struct ledger_set *set)
 {
-    const struct recorder *next = set == &archive ? snapshot->recorders : owner_of(set)->next;
+    const struct recorder *next =
+        set == snapshot->gathered ? snapshot->recorders : owner_of(set)->next;
     return next ? &next->ledgers : NULL;
 }
 
-struct thread_labels snapshot_thread_of(const struct ledger_set *set, const struct ledger *ledger)
+struct thread_labels snapshot_thread_of(const struct snapshot *snapshot,
+                                        const struct ledger_set *set, const struct ledger *ledger)
 {
-    if (set == &archive)
+    if (set == snapshot->gathered)
         return ledger->thread;
     const struct recorder *owner = owner_of(set);
     return (struct thread_labels){READ_SHARED(owner->thread_id), READ_SHARED(owner->thread_name)};
@@ -64,6 +66,7 @@ void snapshot_take(struct snapshot *snapshot)
     struct recorder *recorders = READ_SHARED(all_recorders);
     for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
         refresh_thread_name(recorder);
+    snapshot->gathered = &archive;
     snapshot->recorders = recorders;
     modules_forget_places();
     FOR_EACH_LEDGER(ledger, snapshot)

@@ -8,7 +8,9 @@
 #include "summary.h"
 
 struct snapshot {
+    const struct ledger_set *gathered; /* the archive, or all of a window */
     const struct recorder *recorders;
+    uint64_t window_began; /* in nanoseconds since the epoch; 0 for the process's own profile */
     size_t ledgers_with_arcs;
     bool has_charges, has_blocks;
     struct summary summary;
@@ -16,12 +18,13 @@ struct snapshot {
 
 void snapshot_take(struct snapshot *snapshot);
 
-/* The archive comes first, then each thread's set. NULL after the last. */
+/* The gathered set comes first, then each thread's set. NULL after the last. */
 const struct ledger_set *snapshot_next_set(const struct snapshot *snapshot,
                                            const struct ledger_set *set);
 
 /* Whose counts a ledger of this set holds. */
-struct thread_labels snapshot_thread_of(const struct ledger_set *set, const struct ledger *ledger);
+struct thread_labels snapshot_thread_of(const struct snapshot *snapshot,
+                                        const struct ledger_set *set, const struct ledger *ledger);
 
 struct arc {
     uint64_t caller, callee, calls;
@@ -36,7 +39,8 @@ void snapshot_reset(void);
 void snapshot_after_fork(void);
 
 #define FOR_EACH_LEDGER_SET(set, snapshot)                                                         \
-    for (const struct ledger_set *(set) = &archive; (set); (set) = snapshot_next_set(snapshot, set))
+    for (const struct ledger_set *(set) = (snapshot)->gathered; (set);                             \
+         (set) = snapshot_next_set(snapshot, set))
 
 #define FOR_EACH_LEDGER(each, snapshot)                                                            \
     FOR_EACH_LEDGER_SET(set_, snapshot)                                                            \

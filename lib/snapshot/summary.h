@@ -15,6 +15,14 @@ struct summary {
 void summary_measure(struct summary *summary);
 void summary_reset(void);
 
+/* For windows, which no reset concerns. */
+void summary_measure_since_start(struct summary *summary);
+void summary_subtract(struct summary *summary, const struct summary *earlier);
+void summary_set_threads(struct summary *summary, unsigned threads);
+
+/* For the process's own profile, recording was off in this much of the time put to that use. */
+void summary_count_as_off(enum cpu_use use, uint64_t nanoseconds);
+
 typedef void summary_reader(void *closure, const char *name, const char *value);
 void summary_describe(const struct summary *summary, summary_reader *read, void *closure);
 

@@ -3,7 +3,6 @@
 #include "os/file.h"
 #include "os/fork_gate.h"
 #include "os/text.h"
-#include "settings/settings.h"
 
 #include <sys/prctl.h>
 
@@ -34,7 +33,7 @@ void refresh_thread_name(struct recorder *recorder)
 {
     char name[NAME_SIZE] = "";
     pid_t thread_id = READ_SHARED(recorder->thread_id);
-    if (!wants_full_profile() || !thread_id)
+    if (!wants_details() || !thread_id)
         return;
     if (recorder == this_recorder ? KERNEL_CALL(SYS_prctl, PR_GET_NAME, name) == 0
                                   : read_name_of_other(thread_id, name))

@@ -50,9 +50,20 @@ static inline bool hook_gate_is_open(void)
     return atomic_load_explicit(&hook_gate, memory_order_relaxed) != GATE_CLOSED;
 }
 
+enum { MOST_WINDOWS = 4 };
+
+/* A bit for each window that `gmon2 record` has open. */
+extern HIDDEN _Atomic unsigned open_windows;
+
+/* A window has opened the gate while the program had it closed. Until the program opens it itself,
+ * nothing that is counted is its own: not even after the window, as a hook may be under way. */
+extern HIDDEN _Atomic bool gate_is_lent;
+
+/* For the process's own profile or for a window, which does not start a dormant runtime. */
 static inline bool is_recording(void)
 {
-    return hook_gate == GATE_RECORDS;
+    unsigned char gate = hook_gate;
+    return gate == GATE_RECORDS || (gate == GATE_WAKES && open_windows);
 }
 
 void state_stand_aside(void);
@@ -70,5 +81,9 @@ bool state_has_given_up(void);
 
 /* moncontrol. It takes no lock and makes no system call. */
 void state_switch(bool on);
+
+/* Both with the profile lock held. The first lends the gate or closes it again, as need be. */
+void state_set_windows(unsigned windows);
+void state_return_gate(void);
 
 #endif

@@ -86,6 +86,9 @@ bool callbacks_are_running(uintptr_t frame)
 
 void callbacks_run(enum trace_event event, uintptr_t first, uintptr_t second)
 {
+    /* For the program, recording is off. */
+    if (gate_is_lent && event != TRACE_THREAD_START && event != TRACE_THREAD_END)
+        return;
     if (has_listener(event) && own_state && !own_state->has_ended &&
         !callbacks_are_running(FRAME_ADDRESS))
         arch_call_saving_vectors(deliver, &(struct delivery){event, first, second});

@@ -30,11 +30,11 @@ static struct mailbox *mailbox(void)
     return (struct mailbox *)memory.base;
 }
 
-void mailbox_prepare(void)
+int drop_box_open(const char *name)
 {
     static char buffer[PATH_MAX];
     if (!wants_full_profile())
-        return;
+        return -ENOENT;
     struct text path = TEXT_IN(buffer);
     name_full_profile(&path);
     size_t directory_length = base_name(buffer) - buffer, suffix_length = sizeof DROP_BOX_SUFFIX;
@@ -42,10 +42,15 @@ void mailbox_prepare(void)
         directory_length >= suffix_length &&
         after_prefix(buffer + directory_length - suffix_length, DROP_BOX_SUFFIX "/");
     if (!belongs_to_record)
-        return;
+        return -ENOENT;
     path.length = directory_length;
-    text_add(&path, MAILBOX_NAME);
-    int descriptor = file_open(buffer, O_RDWR, 0);
+    text_add(&path, name);
+    return file_open(buffer, O_RDWR, 0);
+}
+
+void mailbox_prepare(void)
+{
+    int descriptor = drop_box_open(MAILBOX_NAME);
     if (descriptor < 0)
         return;
     struct file_status status;

@@ -12,6 +12,10 @@ void mailbox_prepare(void);
 void mailbox_before_fork(void);
 void mailbox_after_fork(void);
 
+/* At start-up: a file in the drop box of `gmon2 record`. Returns a descriptor or a negative errno.
+ */
+int drop_box_open(const char *name);
+
 bool mailbox_belongs_to_record(void);
 bool mailbox_will_be_emptied(void);
 

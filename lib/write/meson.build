@@ -30,4 +30,5 @@ runtime_sources += files(
   'tally.c',
   'turn.c',
   'utf8.c',
+  'window_box.c',
 )

@@ -40,6 +40,7 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 /* Static, like the buffers below: this may run on a small signal stack. */
 static struct {
     struct sink *out;
+    const struct snapshot *snapshot;
     struct arena *arena;
     struct pair_table locations; /* (address, 0): ID */
     struct pair_table strings;   /* (whether it is a path, label): index in the string table */
@@ -178,7 +179,7 @@ static void use_labels_of(const struct ledger *ledger)
     if (ledger == writer.labelled_ledger)
         return;
     writer.labelled_ledger = ledger;
-    struct thread_labels thread = snapshot_thread_of(writer.set, ledger);
+    struct thread_labels thread = snapshot_thread_of(writer.snapshot, writer.set, ledger);
     struct sink *labels = &writer.labels;
     *labels = PROTOBUF_MESSAGE_IN(buffer);
     sink_put(labels, writer.process_labels->bytes, writer.process_labels->used);
@@ -216,7 +217,8 @@ static void put_arcs(const struct ledger *ledger)
 static void put_durations(const struct ledger *ledger)
 {
     struct text comment = TEXT_IN(text_buffer);
-    if (describe_durations(&comment, ledger, snapshot_thread_of(writer.set, ledger)))
+    if (describe_durations(&comment, ledger,
+                           snapshot_thread_of(writer.snapshot, writer.set, ledger)))
         protobuf_put_number(writer.out, PROFILE_COMMENT, put_string(text_buffer));
 }
 
@@ -252,8 +254,10 @@ static void put_head(void)
     protobuf_put_number(out, PROFILE_DEFAULT_SAMPLE_TYPE, event);
     PROTOBUF_PUT_NUMBERS(out, PROFILE_PERIOD_TYPE, event, unit);
     protobuf_put_number(out, PROFILE_PERIOD, nominal_period());
-    protobuf_put_number(out, PROFILE_TIME, run.process_began);
-    protobuf_put_number(out, PROFILE_DURATION, kernel_clock(CLOCK_REALTIME) - run.process_began);
+    uint64_t began =
+        writer.snapshot->window_began ? writer.snapshot->window_began : run.process_began;
+    protobuf_put_number(out, PROFILE_TIME, began);
+    protobuf_put_number(out, PROFILE_DURATION, kernel_clock(CLOCK_REALTIME) - began);
 
     writer.process_labels = process_labels(SAMPLE_LABEL, put_string);
     writer.thread_id_key = put_string("thread_id");
@@ -266,6 +270,7 @@ void pprof_write(struct sink *out, const struct snapshot *snapshot, const char *
 {
     memset(&writer, 0, sizeof writer);
     writer.out = gzip_begin(out);
+    writer.snapshot = snapshot;
     writer.arena = scratch_emptied();
     pprof_mappings_begin();
     put_head();

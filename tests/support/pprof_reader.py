@@ -121,7 +121,7 @@ class PprofFile:
         mapping = self._mappings[location[2]] if location[2] else None
         assert not mapping or mapping.start <= location[3] < mapping.limit, (mapping, location[3])
         names = [self._functions[line[1]] for line in location.messages(4)]
-        return Location(mapping, location[3], names[0] if names else None)
+        return Location(mapping, location[3], names[-1] if names else None)
 
     def _read_sample(self, sample):
         labels = {
