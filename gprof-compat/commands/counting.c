@@ -94,7 +94,7 @@ static bool is_wanted(const struct counting *counting, const char *path)
 
 static bool is_same_file(const struct served_file *file, const struct mapping *mapping)
 {
-    if (*mapping->key.build_id && file->build_id)
+    if (file->build_id && *file->build_id)
         return g_str_equal(mapping->key.build_id, file->build_id);
     g_autofree char *theirs = realpath(mapping->path, NULL), *ours = realpath(file->path, NULL);
     return theirs && ours ? g_str_equal(theirs, ours) : g_str_equal(mapping->path, file->path);

@@ -129,9 +129,9 @@ def test_seccomp_filters(built, answer, is_outside, calls):
 
 
 def test_a_program_that_outlives_the_command_runs_on(built):
-    script = "(while kill -0 $PPID 2>/dev/null; do sleep 0.05; done; ./prog exec && echo fine) &"
-    env = {"XDG_CACHE_HOME": str(built.dir)}
-    result = gmon2(built, "record", "--calls", "--no-wait", "sh", "-c", script, env=env, status=None)
+    late = "(until [ -e gone ]; do sleep 0.05; done; ./prog exec && echo fine) &"
+    script = '"$0" record --calls --no-wait sh -c "$1"; touch gone'
+    result = built.run("sh", "-c", script, COMMAND, late, env={"XDG_CACHE_HOME": str(built.dir)})
     assert result.stdout == "fine\n"
 
 
