@@ -178,3 +178,9 @@ def test_regions(lab):
 def test_another_architecture_is_refused(built):
     said = built.run("setarch", "i686", COMMAND, "record", "--calls", "./prog", status=None).stderr
     assert "--calls works only on x86-64" in said and not (built.dir / "gmon2.pb").exists()
+
+
+def test_a_program_without_a_build_id(lab):
+    lab.build("counting/calls.c", "-O2", "-Wl,--build-id=none", **UNPROFILED)
+    record_calls(lab, "./prog")
+    assert counts(lab)["leaf"] == 20000 and not (lab.dir / "cache").exists()

@@ -31,7 +31,7 @@ def build(lab, *flags):
 
 
 @cold_and_hot
-@pytest.mark.parametrize("link", ["-pie", "-no-pie", "-fuse-ld=lld"])
+@pytest.mark.parametrize("link", ["-pie", "-no-pie", "-fuse-ld=lld", "-Wl,--build-id=none"])
 def test_each_doubt(lab, link, patch):
     build(lab, link)
     said = record_calls(lab, "./prog", TIMES, env={"GMON2_PATCH": patch})
