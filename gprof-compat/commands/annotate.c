@@ -87,10 +87,24 @@ static GPtrArray *annotate_hottest(struct symbolizer *symbolizer, size_t count)
     return g_steal_pointer(&hottest);
 }
 
+static gboolean is_inlined_support(void *function, G_GNUC_UNUSED void *value,
+                                   G_GNUC_UNUSED void *data)
+{
+    return !((const struct function *)function)->binary && is_support_function(function);
+}
+
+static gboolean is_more_than_that(void *function, void *value, void *data)
+{
+    return !is_inlined_support(function, value, data);
+}
+
 static GPtrArray *annotate_chosen(struct symbolizer *symbolizer, const char *pattern)
 {
     g_autoptr(GPtrArray) functions = functions_of_profile(symbolizer, true);
     g_autoptr(GHashTable) chosen = choose_functions(functions, pattern, BY_NAME_OR_PATTERN);
+    /* The wrappers around a function have its name in theirs, and would each repeat its lines. */
+    if (g_hash_table_find(chosen, is_more_than_that, NULL))
+        g_hash_table_foreach_remove(chosen, is_inlined_support, NULL);
     return annotate_functions(symbolizer, chosen, true);
 }
 

@@ -9,7 +9,6 @@
 #include "symbols/lambdas.h"
 #include "symbols/names.h"
 #include "symbols/system_code.h"
-#include "symbols/uncounted.h"
 
 /* The functions that have one name but for their numbers. */
 struct family {
@@ -107,17 +106,17 @@ static const struct function *representative(const struct work *work, const GPtr
     return renamed;
 }
 
-/* Either array may be NULL. A unit is given if the name alone would be another identity's too. */
+/* One array may be empty. A unit is given if the name alone would be another identity's too. */
 static void add_identity(struct work *work, GPtrArray *const functions[2], const char *unit)
 {
-    unsigned named_by = functions[NEW] && functions[NEW]->len ? NEW : OLD;
+    unsigned named_by = functions[NEW]->len ? NEW : OLD;
     struct identity *identity = g_new(struct identity, 1);
     *identity = (struct identity){
         representative(work, functions[named_by], unit), work->pairing.identities->len,
         is_in_unchanged_system_library(work, named_by, functions[named_by]->pdata[0])};
     g_ptr_array_add(work->pairing.identities, identity);
     for (unsigned side = OLD; side <= NEW; side++) {
-        for (guint i = 0; functions[side] && i < functions[side]->len; i++)
+        for (guint i = 0; i < functions[side]->len; i++)
             g_hash_table_insert(work->pairing.identity_of[side], functions[side]->pdata[i],
                                 identity);
     }
@@ -173,17 +172,18 @@ static void pair_within(struct work *work, const struct site *old, const struct 
     g_autoptr(GPtrArray) news = versions_at(work, NEW, new);
     if (old && new)
         pair_versions((GPtrArray *[]){olds, news}, is_same_build(work, old->module, new->module));
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
     const struct site *named = new ? new : old;
     const char *unit = has_namesakes ? site_file_name(named) : NULL;
     ARRAY_EACH(const struct version, version, news) {
         add_identity(work,
-                     (GPtrArray *[]){version->partner ? version->partner->functions : NULL,
+                     (GPtrArray *[]){version->partner ? version->partner->functions : none,
                                      version->functions},
                      unit);
     }
     ARRAY_EACH(const struct version, version, olds) {
         if (!version->partner)
-            add_identity(work, (GPtrArray *[]){version->functions, NULL}, unit);
+            add_identity(work, (GPtrArray *[]){version->functions, none}, unit);
     }
 }
 
@@ -230,23 +230,6 @@ static void pair_family(struct work *work, const struct family *family)
     }
 }
 
-/* One that could not be counted is not new just because the other profile alone has it. */
-static GPtrArray *functions_of(struct symbolizer *symbolizer, bool with_inlined)
-{
-    GPtrArray *functions = functions_of_profile(symbolizer, with_inlined);
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    ARRAY_EACH(struct function, function, functions) {
-        g_hash_table_add(listed, function);
-    }
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, uncounted_functions(symbolizer));
-    for (void *function; g_hash_table_iter_next(&each, &function, NULL);) {
-        if (!g_hash_table_contains(listed, function))
-            g_ptr_array_add(functions, function);
-    }
-    return functions;
-}
-
 struct pairing pair_functions(struct symbolizer *const symbolizers[2], bool with_inlined)
 {
     struct work work = {
@@ -256,7 +239,7 @@ struct pairing pair_functions(struct symbolizer *const symbolizers[2], bool with
     struct catalog families;
     catalog_init(&families);
     for (unsigned side = OLD; side <= NEW; side++) {
-        g_autoptr(GPtrArray) functions = functions_of(symbolizers[side], with_inlined);
+        g_autoptr(GPtrArray) functions = functions_of_profile(symbolizers[side], with_inlined);
         ARRAY_EACH(struct function, function, functions) {
             g_autofree char *name = is_known_only_by_address(&work, function)
                                         ? g_strconcat(function->module, "+", NULL)

@@ -165,7 +165,7 @@ GString *comparison_as_text(const struct comparison *comparison, struct comparis
     add_numbers(&printer, &comparison->all);
     table_end_row_with_text(printer.table, "[all]");
     size_t shown = shown_changes(comparison, layout);
-    g_autofree struct change_name *names = g_new(struct change_name, shown);
+    struct change_name *names = g_new(struct change_name, shown);
     for (size_t i = 0; i < shown; i++) {
         const struct change *change = comparison->changes->pdata[i];
         add_numbers(&printer, change);
@@ -174,6 +174,7 @@ GString *comparison_as_text(const struct comparison *comparison, struct comparis
     }
     GString *out = g_string_new(NULL);
     table_print(printer.table, out);
+    g_free(names);
     append_legend(&printer, out);
     return out;
 }

@@ -77,7 +77,7 @@ static void align(const GPtrArray *few, const GPtrArray *many)
 {
     /* The cost of pairing the first i of `few` while skipping j of `many` is at [i][j]. */
     size_t columns = many->len - few->len + 1;
-    g_autofree float *costs = g_new0(float, (few->len + 1) * columns);
+    float *costs = g_new0(float, (few->len + 1) * columns);
     for (size_t i = 1; i <= few->len; i++) {
         for (size_t j = 0; j < columns; j++) {
             float paired = costs[(i - 1) * columns + j] +
@@ -90,6 +90,7 @@ static void align(const GPtrArray *few, const GPtrArray *many)
             j--;
         join(few->pdata[i - 1], many->pdata[i - 1 + j]);
     }
+    g_free(costs);
 }
 
 static GPtrArray *unpaired_in_order(const GPtrArray *versions, GCompareFunc order)

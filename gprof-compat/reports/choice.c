@@ -4,6 +4,7 @@
 #include "symbols/captions.h"
 #include "symbols/lambdas.h"
 #include "symbols/names.h"
+#include "symbols/uncounted.h"
 
 static void add_location(struct symbolizer *symbolizer, const struct location *location,
                          bool with_inlined, GHashTable *seen, GPtrArray *functions)
@@ -30,6 +31,12 @@ GPtrArray *functions_of_profile(struct symbolizer *symbolizer, bool with_inlined
                      functions);
         add_location(symbolizer, symbolize_call_end(symbolizer, call, CALLER), with_inlined, seen,
                      functions);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, uncounted_functions(symbolizer));
+    for (void *function; g_hash_table_iter_next(&each, &function, NULL);) {
+        if (g_hash_table_add(seen, function))
+            g_ptr_array_add(functions, function);
     }
     return functions;
 }

@@ -4,7 +4,8 @@
 
 #include "symbols/symbolizer.h"
 
-/* Each function that is on a stack or at an end of a call, once. The caller frees the array. */
+/* Each function that is on a stack, is at an end of a call or could not be counted, once. The
+ * caller frees the array. */
 GPtrArray *functions_of_profile(struct symbolizer *symbolizer, bool with_inlined);
 
 enum choosing { BY_NAME, BY_NAME_OR_PATTERN };

@@ -67,7 +67,7 @@ static void append_rows(const struct report *report, GString *out)
     table_end_row_with_text(table, report->row_heading);
     table_colour_row(table, BOLD);
 
-    g_autofree struct row_name *names = g_new(struct row_name, report_shown_rows(report));
+    struct row_name *names = g_new(struct row_name, report_shown_rows(report));
     for (size_t i = 0; i < report_shown_rows(report); i++) {
         const struct row *row = report->rows->pdata[i];
         add_cells(table, columns, report, row);
@@ -80,6 +80,7 @@ static void append_rows(const struct report *report, GString *out)
             table_end_row_with_text(table, row->key.text);
     }
     table_print(table, out);
+    g_free(names);
 }
 
 static void append_left_out(const struct report *report, GString *out)

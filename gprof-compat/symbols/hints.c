@@ -136,7 +136,7 @@ void choose_hints(const GPtrArray *twins)
 {
     if (twins->len < 2)
         return;
-    g_autofree struct member *members = g_new(struct member, twins->len);
+    struct member *members = g_new(struct member, twins->len);
     g_autoptr(GPtrArray) all_words = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < twins->len; i++) {
         struct hinted *hinted = twins->pdata[i];
@@ -152,4 +152,5 @@ void choose_hints(const GPtrArray *twins)
         g_array_set_size(ties, ties->len - 1);
         split_tie(tie, ties);
     }
+    g_free(members);
 }

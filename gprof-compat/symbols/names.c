@@ -15,6 +15,16 @@ static GString *demangled(const char *symbol, int options)
     return result;
 }
 
+bool is_rust_symbol(const char *symbol)
+{
+    enum { HASH_DIGITS = 16 };
+    const char *hash = g_str_has_prefix(symbol, "_ZN") ? g_strrstr(symbol, "17h") : NULL;
+    if (!hash)
+        return g_str_has_prefix(symbol, "_R");
+    hash += strlen("17h");
+    return strspn(hash, "0123456789abcdef") == HASH_DIGITS && hash[HASH_DIGITS] == 'E';
+}
+
 static char *with_unit(GString *name, const struct function *function)
 {
     if (function->unit)
@@ -127,8 +137,13 @@ static GString *demangled_without_most_arguments(const char *symbol)
 /* With no parameters, the demangler also leaves out the return type and a suffix like ".cold". */
 static GString *bare_name(const char *symbol)
 {
-    if (!g_str_has_prefix(symbol, "_Z"))
-        return demangled(symbol, DMGL_ANSI);
+    if (!g_str_has_prefix(symbol, "_Z")) {
+        GString *plain = demangled(symbol, DMGL_ANSI);
+        /* gcc gives an inlined local template no symbol, but a name with its arguments. */
+        if (g_str_has_suffix(symbol, ">"))
+            drop_template_arguments(plain);
+        return plain;
+    }
     GString *name = demangled_without_most_arguments(symbol);
     drop_template_arguments(name);
     const char *suffix = strpbrk(symbol, ".@");

@@ -4,6 +4,9 @@
 
 #include "symbols/functions.h"
 
+/* In the older of Rust's two schemes, a symbol looks like C++ and ends with a hash. */
+bool is_rust_symbol(const char *symbol);
+
 /* Demangled, in full. */
 char *function_name(const struct function *function);
 

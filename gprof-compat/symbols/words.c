@@ -6,6 +6,7 @@
 
 #include "support/iberty.h"
 #include "support/intern.h"
+#include "symbols/names.h"
 
 struct walk {
     GArray *words;
@@ -114,8 +115,21 @@ static void visit(struct walk *walk, struct demangle_component *node)
     }
 }
 
+static GArray *words_of_text(const char *text)
+{
+    static const char SEPARATORS[] = "<>(), ";
+    GArray *words = g_array_new(FALSE, FALSE, sizeof(struct word));
+    for (const char *at = text + strcspn(text, "<("); *(at += strspn(at, SEPARATORS));) {
+        add_word(words, at, strcspn(at, SEPARATORS));
+        at += strcspn(at, SEPARATORS);
+    }
+    return words;
+}
+
 GArray *symbol_words(const char *symbol)
 {
+    if (!g_str_has_prefix(symbol, "_Z") || is_rust_symbol(symbol))
+        return words_of_text(symbol);
     /* Only a damaged symbol comes near it. */
     enum { MAX_VISITS = 100000 };
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
@@ -124,9 +138,7 @@ GArray *symbol_words(const char *symbol)
     struct walk walk = {g_array_new(FALSE, FALSE, sizeof(struct word)), qualifiers, pending,
                         spelt_out};
     void *memory = NULL;
-    if (g_str_has_prefix(symbol, "_Z"))
-        visit_next(&walk, cplus_demangle_v3_components(symbol, DMGL_ANSI | DMGL_PARAMS, &memory),
-                   NULL);
+    visit_next(&walk, cplus_demangle_v3_components(symbol, DMGL_ANSI | DMGL_PARAMS, &memory), NULL);
     for (unsigned visits = 0; pending->len && visits < MAX_VISITS; visits++)
         visit(&walk, g_ptr_array_steal_index(pending, pending->len - 1));
     free(memory);

@@ -130,6 +130,8 @@ TWINS = [
     "_ZN1AD0Ev", "_ZN1AD2Ev", "_ZN1AC1Ev", "_ZN1AC2Ev", "_ZN1A3getEv", "_ZNK1A3getEv",
     "_ZNSt17_Function_handlerIFviEZ4mainEUliE_E9_M_invokeERKSt9_Any_dataOi",
     "_ZNSt17_Function_handlerIFviEZ4mainEUliE0_E9_M_invokeERKSt9_Any_dataOi",
+    "_ZN1m2id17h0123456789abcdefE", "_ZN1m2id17hfedcba9876543210E",
+    "call<" + "Argument, " * 20 + "int>", "call<" + "Argument, " * 20 + "long>",
     "one_" + "long" * 30, "two_" + "long" * 30,
 ]  # fmt: skip
 
@@ -143,7 +145,7 @@ def test_no_two_functions_print_alike(lab, columns, options):
 
 
 def test_a_printed_name_chooses_its_function(lab):
-    with_functions(lab, TWINS[:4] + TWINS[-4:-2])
+    with_functions(lab, TWINS[:-2])
     labels = {row["label"]: row["symbol"] for row in rows_of(lab)}
     assert labels["re::Match<> [true, false]"] == TWINS[0]
     for label, symbol in labels.items():
