@@ -18,12 +18,13 @@ static char *module_hint(const struct function *function)
 /* A compiler can make several functions of one constructor or destructor. */
 static char *variant_hint(const struct function *function)
 {
-    const char *symbol = function->symbol;
-    bool is_for_base = is_gnu_v3_mangled_ctor(symbol) == gnu_v3_base_object_ctor ||
-                       is_gnu_v3_mangled_dtor(symbol) == gnu_v3_base_object_dtor;
-    return g_strdup(is_gnu_v3_mangled_dtor(symbol) == gnu_v3_deleting_dtor ? "deleting"
-                    : is_for_base                                          ? "base"
-                                                                           : "");
+    enum gnu_v3_ctor_kinds constructor = is_gnu_v3_mangled_ctor(function->symbol);
+    enum gnu_v3_dtor_kinds destructor = is_gnu_v3_mangled_dtor(function->symbol);
+    if (constructor == gnu_v3_complete_object_ctor || destructor == gnu_v3_complete_object_dtor)
+        return g_strdup("complete");
+    if (constructor == gnu_v3_base_object_ctor || destructor == gnu_v3_base_object_dtor)
+        return g_strdup("base");
+    return g_strdup(destructor == gnu_v3_deleting_dtor ? "deleting" : "");
 }
 
 /* Only local functions can have one symbol and be in different files. */
