@@ -1,5 +1,6 @@
 #include "readers/pprof_reader.h"
 
+#include "support/intern.h"
 #include "support/pool.h"
 
 /* False if one is negative or too large. A quantity that the file lacks is 0. */
@@ -26,9 +27,27 @@ static const char *damage_of(const struct pprof_reader *reader, const Pprof__Sam
         return "a sample with impossible values, such as a difference of profiles has";
     if (reader->is_own && sample->n_location_ids < (values[CALLS] ? 2 : 1))
         return "a sample with too few frames";
-    if (sample->n_location_ids > MAX_STACK_DEPTH)
+    if (reader->is_own && sample->n_location_ids > MAX_STACK_DEPTH)
         return "a stack of more than 1024 frames";
     return NULL;
+}
+
+/* Returns the depth. A stack that is too deep keeps both its ends, as the runtime's do. */
+static size_t read_stack(struct pprof_reader *reader, const Pprof__Sample *sample,
+                         const struct location *frames[MAX_STACK_DEPTH])
+{
+    enum { MIDDLE = MAX_STACK_DEPTH / 2 };
+    size_t depth = MIN(sample->n_location_ids, MAX_STACK_DEPTH);
+    size_t excess = sample->n_location_ids - depth;
+    for (size_t i = 0; i < depth; i++) {
+        uint64_t id = sample->location_ids[i > MIDDLE ? i + excess : i];
+        frames[i] = pprof_referred_to(reader, &reader->locations, id)->item;
+    }
+    if (excess)
+        frames[MIDDLE] = profile_location(reader->profile, NULL, 0, intern("[omitted]"));
+    if (!depth)
+        frames[depth++] = profile_location(reader->profile, NULL, 0, NULL);
+    return depth;
 }
 
 static bool read_sample(struct pprof_reader *reader, const Pprof__Sample *sample, GError **error)
@@ -38,11 +57,7 @@ static bool read_sample(struct pprof_reader *reader, const Pprof__Sample *sample
     if (reader->damage)
         return true;
     const struct location *frames[MAX_STACK_DEPTH];
-    for (size_t i = 0; i < sample->n_location_ids; i++)
-        frames[i] = pprof_referred_to(reader, &reader->locations, sample->location_ids[i])->item;
-    size_t depth = sample->n_location_ids;
-    if (!depth)
-        frames[depth++] = profile_location(reader->profile, NULL, 0, NULL);
+    size_t depth = read_stack(reader, sample, frames);
     pprof_read_labels(reader, sample);
     /* Wall time is CPU time, but for samples that name a wait. */
     int64_t waited = reader->labels_of_run->wait ? values[WALL] : 0;

@@ -70,6 +70,11 @@ static bool find_cpu_time(struct pprof_reader *reader, struct measure *measure)
     return false;
 }
 
+static bool is_memory(struct pprof_reader *reader, const Pprof__ValueType *type)
+{
+    return g_ascii_strcasecmp(unit_of(reader, type), "bytes") == 0;
+}
+
 /* The column that pprof itself would show, under its own name and in its own unit. */
 static bool find_event(struct pprof_reader *reader, struct measure *measure, GError **error)
 {
@@ -79,10 +84,8 @@ static bool find_event(struct pprof_reader *reader, struct measure *measure, GEr
     while (index + 1 < file->n_sample_types &&
            !g_str_equal(name_of(reader, file->sample_types[index]), wanted))
         index++;
-    for (size_t i = 0; i < file->n_sample_types; i++) {
-        if (g_str_equal(unit_of(reader, file->sample_types[i]), "bytes"))
-            return fail(error, "is a profile of memory, not of CPU time; use 'go tool pprof'");
-    }
+    if (is_memory(reader, file->period_type) || is_memory(reader, file->sample_types[index]))
+        return fail(error, "is a profile of memory, not of CPU time; use 'go tool pprof'");
     const char *name = name_of(reader, file->sample_types[index]);
     const char *unit = unit_of(reader, file->sample_types[index]);
     bool is_count = !*unit || g_str_equal(unit, "count") || g_str_equal(unit, name);
@@ -97,6 +100,15 @@ static bool has_column(struct pprof_reader *reader, size_t index, const char *na
 {
     return index < reader->file->n_sample_types &&
            g_str_equal(name_of(reader, reader->file->sample_types[index]), name);
+}
+
+/* Another profiler may have a column of calls too, but for whole stacks and among other types. */
+static bool has_own_columns(struct pprof_reader *reader)
+{
+    const Pprof__Profile *file = reader->file;
+    return has_column(reader, CALLS, "calls") &&
+           (file->n_sample_types == WALL || has_column(reader, WALL, "wall")) &&
+           nanoseconds_in(unit_of(reader, file->sample_types[SAMPLED])) <= 1;
 }
 
 static struct measure own_measure(struct pprof_reader *reader)
@@ -114,7 +126,7 @@ bool pprof_read_types(struct pprof_reader *reader, GError **error)
 {
     if (!reader->file->n_sample_types)
         return fail(error, "is not a profile, or is truncated: it has no sample types");
-    reader->is_own = has_column(reader, CALLS, "calls");
+    reader->is_own = has_own_columns(reader);
     struct measure measure;
     if (reader->is_own)
         measure = own_measure(reader);

@@ -52,6 +52,9 @@ def foreign(lab, types, values, stack=("f", "main"), labels=None, **fields):
         ("samples/count", (7,), {"period": 10, "period_type": ("cpu", "milliseconds")}, "seconds", 0.07),
         ("samples/count", (7,), {}, "samples", 7),
         ("samples/count cycles/count", (1, 10**13), {}, "cycles", 10**13),
+        ("alloc/bytes cycles/count", (9, 5), {}, "cycles", 5),
+        ("cpu/microseconds calls/count", (1500, 2), {"period": 0}, "seconds", 0.0015),
+        ("samples/count calls/count cpu/ms", (1, 2, 30), {"period": 0}, "seconds", 0.03),
         ("contentions/count delay/nanoseconds", (1, 5), {}, "delay nanoseconds", 5),
     ],
 )
@@ -70,6 +73,20 @@ def test_a_count_too_large_for_gprof_gets_a_larger_unit(lab):
 def test_a_sample_without_a_stack_and_a_thread_label(lab):
     path = foreign(lab, "cpu/seconds", (3,), stack=(), labels={"thread name": "worker"})
     assert column(report(lab, "--thread", "worker", path), "self") == {"[unknown]": 3}
+
+
+@pytest.mark.parametrize("depth", [1024, 1025, 5000])
+def test_a_deep_stack_keeps_both_ends(lab, depth):
+    stack = [f"f{number}" for number in range(depth)]
+    gmon2(lab, "merge", "-o", "again.pb", foreign(lab, "cpu/seconds", (3,), stack=stack))
+    expected = stack if depth == 1024 else [*stack[:512], "[omitted]", *stack[-511:]]
+    for name in "other.pb", "again.pb":
+        assert gmon2(lab, "export", "-f", "folded", name).stdout.split()[0].split(";") == expected[::-1]
+
+
+def test_a_count_of_objects_is_a_profile_of_memory(lab):
+    path = foreign(lab, "inuse_objects/count", (3,), period_type=("space", "bytes"))
+    assert "profile of memory" in refusal(lab, "report", path)
 
 
 def test_a_difference_is_refused(lab):
