@@ -13,6 +13,7 @@
 #include "support/messages.h"
 #include "support/output.h"
 #include "support/scratch.h"
+#include "symbols/uncounted.h"
 #include "writers/writers.h"
 
 static const char HELP[] =
@@ -57,8 +58,11 @@ static int run_on_full_profile(const struct gprof_arguments *arguments, char *st
     if (arguments->static_call_graph || arguments->own_symbols)
         fatal("-c and -S need a gmon file; make one with 'gmon2 export --format gmon'");
     modules_require(symbolizer->modules, DETAIL_FUNCTIONS);
-    return run_on_stand_in_profile(
+    int status = run_on_stand_in_profile(
         arguments, stand_in, write_spanning_binary(stand_in, symbolizer, arguments->no_static));
+    /* Last, so that it does not scroll away. */
+    warn_of_unknown_calls(symbolizer, NULL);
+    return status;
 }
 
 /* It can be read only once. */

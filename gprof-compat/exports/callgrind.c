@@ -6,6 +6,7 @@
 #include "support/intern.h"
 #include "support/text.h"
 #include "symbols/names.h"
+#include "symbols/uncounted.h"
 
 /* The self cost of a line, or with a callee, the inclusive cost of its calls of that function. */
 struct cost {
@@ -111,6 +112,7 @@ GString *export_callgrind(struct symbolizer *symbolizer,
                           G_GNUC_UNUSED const struct export_options *options)
 {
     const struct profile *profile = symbolizer->profile;
+    warn_of_unknown_calls(symbolizer, NULL);
     struct exporter exporter = {symbolizer, .out = g_string_new(NULL)};
     catalog_init(&exporter.costs);
     catalog_init(&exporter.functions);

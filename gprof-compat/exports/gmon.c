@@ -4,6 +4,7 @@
 
 #include "model/gmon_format.h"
 #include "support/messages.h"
+#include "symbols/uncounted.h"
 #include "writers/writers.h"
 
 /* 0 for a location in another module. */
@@ -55,6 +56,7 @@ GString *export_gmon(struct symbolizer *symbolizer,
     struct binary *binary = modules_binary(modules, program);
     if (!binary)
         fatal("the profile's executable is missing or was rebuilt; give it with --exe");
+    warn_of_unknown_calls(symbolizer, binary);
     bool is_library = !program->weight_as_program;
     uint64_t outside = outside_caller(binary, is_library);
 

@@ -10,4 +10,8 @@ bool calls_are_unknown(struct symbolizer *symbolizer, const struct function *fun
 /* The set of all such functions that the profile has a location in. The symbolizer owns it. */
 GHashTable *uncounted_functions(struct symbolizer *symbolizer);
 
+/* For a format that cannot mark a count as unknown. With `only`, just that binary's counts go in.
+ */
+void warn_of_unknown_calls(struct symbolizer *symbolizer, const struct binary *only);
+
 #endif

@@ -1,11 +1,14 @@
 """A function that ends in a jump is the caller, though the callee returns past it."""
 
+import platform
 import re
 
 import pytest
 from ports.targets import CROSS_TARGETS, case
 from support.command import column, gmon2, report
+from support.counting import cold_and_hot, record_calls
 from support.gprof import Report
+from support.lab import UNPROFILED
 
 SOURCE = "command/tail_calls.c"
 DIRECT = {
@@ -48,6 +51,16 @@ def test_true_callers_from_either_file(lab, build):
     assert callers(lab, "prog", "gmon.out") == TRUTH
     assert callers(lab, "full.pb") == TRUTH
     assert column(report(lab, "--callers", "joint", "--exe", "prog"), "calls") == TRUTH["joint"]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="--calls is for x86-64")
+@cold_and_hot
+@pytest.mark.parametrize("build", ["gcc -O2", "gcc -Os -no-pie -fno-pie", "clang -O2 -fcf-protection"])
+def test_true_callers_without_pg(lab, build, patch):
+    compiler, *flags = build.split()
+    lab.build(SOURCE, *flags, cc=compiler, **UNPROFILED)
+    record_calls(lab, "./prog", env={"GMON2_PATCH": patch})
+    assert callers(lab, "gmon2.pb") == TRUTH
 
 
 def test_glibcs_rounded_addresses(lab):
