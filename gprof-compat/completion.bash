@@ -32,6 +32,9 @@ _gmon2() {
         choices='self total calls per-call'
     elif [[ $command == diff && ($previous == --sort || $previous == -s) ]]; then
         choices='cause self total calls per-call'
+    elif [[ $command == record && ($previous == --pid || $previous == -p) ]]; then
+        # Those that have the shared runtime, and that this user may see.
+        choices=$(grep -ls '/libgmon2\.so' /proc/[0-9]*/maps | cut -d/ -f3)
     elif [[ $previous == --color ]]; then
         choices='auto always never'
     elif [[ $command == export && ($previous == --format || $previous == -f) ]]; then

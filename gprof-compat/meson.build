@@ -126,6 +126,8 @@ command_parts = static_library(
   'commands/preload.c',
   'commands/ranks.c',
   'commands/record.c',
+  'commands/record_steps.c',
+  'commands/record_window.c',
   'commands/report.c',
   'commands/run_settings.c',
   'commands/settings_help.c',

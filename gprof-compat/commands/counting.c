@@ -120,8 +120,8 @@ static void mark_mapping(const struct counting *counting, struct profile *profil
             give_up_on(profile, mapping, file->reason);
         if (mapping->is_uncounted)
             g_hash_table_add(failed, (void *)file);
-        for (size_t i = 0; file->plan && i < file->plan->left_out_count; i++)
-            uncounted_add(profile, mapping, module_left_out(file->plan)[i].file_offset);
+        for (size_t i = 0; file->plan && i < file->plan->plan.left_out_count; i++)
+            uncounted_add(profile, mapping, plan_left_out(&file->plan->plan)[i].file_offset);
     }
     if (!is_served && !mapping->is_uncounted && is_wanted(counting, mapping->path))
         give_up_on(profile, mapping, "it has no _init, or was loaded by another name or dlmopen");
@@ -137,9 +137,9 @@ static void tell_counted(const struct counting *counting, GHashTable *failed)
         modules++;
         path = file->path;
         counted += file->plan->counted;
-        left_out += file->plan->left_out_count;
-        for (size_t i = 0; i < file->plan->left_out_count; i++)
-            by_doubt[module_left_out(file->plan)[i].doubt % DOUBT_COUNT]++;
+        left_out += file->plan->plan.left_out_count;
+        for (size_t i = 0; i < file->plan->plan.left_out_count; i++)
+            by_doubt[plan_left_out(&file->plan->plan)[i].doubt % DOUBT_COUNT]++;
     }
     if (!modules)
         return;

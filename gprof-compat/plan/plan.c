@@ -151,7 +151,8 @@ static struct module_plan *assemble(struct draft *draft)
     {
         g_array_binary_search(draft->taps, &(uint32_t){site->tap}, by_address, &site->tap);
     }
-    struct module_plan head = {draft->counted, draft->left_out->len, draft->survey.image->head};
+    struct module_plan head = {draft->counted, .plan = draft->survey.image->head};
+    head.plan.left_out_count = draft->left_out->len;
     head.plan.tap_count = draft->taps->len;
     head.plan.site_count = draft->sites->len;
     GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (void *)&head, sizeof head);

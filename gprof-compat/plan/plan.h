@@ -4,25 +4,16 @@
 
 #include "plan/image.h"
 
-struct left_out {
-    uint32_t file_offset, doubt;
-};
-
-/* It is followed by the plan that the runtime gets, and then by the functions left out. */
+/* It ends with the plan that the runtime gets. */
 struct module_plan {
-    uint32_t counted, left_out_count; /* functions; those built with -pg are among the first */
+    uint32_t counted; /* functions, with those built with -pg */
+    uint32_t unused;
     struct plan plan;
 };
 
 static inline size_t module_plan_size(const struct module_plan *module)
 {
-    return offsetof(struct module_plan, plan) + plan_size(&module->plan) +
-           (size_t)module->left_out_count * sizeof(struct left_out);
-}
-
-static inline const struct left_out *module_left_out(const struct module_plan *module)
-{
-    return (const void *)((const char *)&module->plan + plan_size(&module->plan));
+    return offsetof(struct module_plan, plan) + plan_size(&module->plan);
 }
 
 /* The symbols are struct function_symbol. NULL if the whole module is to be left alone. The caller

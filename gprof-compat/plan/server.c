@@ -101,7 +101,7 @@ static void answer(struct plan_server *server, int client)
     /* With no answer, the runtime notes for itself that the image was not counted. */
     if (!file->plan && file->reason && !file->build_id)
         return;
-    const struct plan nothing = {.version = PLAN_VERSION};
+    const struct plan nothing = {.version = PLAN_VERSION, .leaves_all_out = file->reason != NULL};
     const struct plan *plan = file->plan ? &file->plan->plan : &nothing;
     send(client, plan, plan_size(plan), MSG_NOSIGNAL);
 }

@@ -93,6 +93,18 @@ static bool knock_until_answered(struct window *window, struct family *family, g
     return true;
 }
 
+/* The duration counts from then. Returns false if no process records. */
+static bool await_first_answer(struct window *window, struct family *family,
+                               const sigset_t *requests)
+{
+    while (family_knock(family) && !family_count_recording(family)) {
+        window_restart_clock(window);
+        if (!pause_for(window, LOOK_INTERVAL, requests))
+            return false;
+    }
+    return family_count_recording(family) > 0;
+}
+
 static void tell_start(const struct window *window, const struct target *head, unsigned count)
 {
     g_autofree char *span =
@@ -131,16 +143,14 @@ struct window *window_of_running(const struct target *head, struct window_plan p
     struct family *family = family_new(window, head->id);
     family_search(family);
     window_open(window);
-    bool goes_on = knock_until_answered(window, family, LEAST_SEARCH_INTERVAL, &requests);
-    /* One that is slow must not make the window longer for the others. */
-    while (goes_on && !family_count_recording(family) && family_knock(family)) {
-        goes_on = knock_until_answered(window, family, LOOK_INTERVAL, &requests);
-        window_restart_clock(window);
-    }
-    if (goes_on && family_count_recording(family)) {
-        if (!is_quiet)
-            tell_start(window, head, family_count_recording(family));
-        keep_open(window, family, &requests);
+    if (await_first_answer(window, family, &requests)) {
+        window_watch_waits(window, head->id);
+        /* One that is slow must not make the window longer for the others. */
+        if (knock_until_answered(window, family, LEAST_SEARCH_INTERVAL, &requests)) {
+            if (!is_quiet)
+                tell_start(window, head, family_count_recording(family));
+            keep_open(window, family, &requests);
+        }
     }
     window_close(window);
     family_search(family);

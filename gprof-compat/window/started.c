@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "support/messages.h"
 
@@ -32,36 +33,34 @@ static bool all_parts_are_in(const struct window *window)
     return answers->len > 0;
 }
 
-static void await_parts(const struct window *window, struct child *child)
-{
-    struct timespec pause = window_pause(window, LOOK_INTERVAL);
-    for (bool has_told = false; child_await(child, &pause) != CHILD_HAS_ENDED;) {
-        gint64 waited = g_get_monotonic_time() - window->closed;
-        if (waited >= LOOK_INTERVAL && all_parts_are_in(window))
-            return;
-        if (waited >= PATIENCE && !has_told)
-            note("the window is over; an idle process hands in its part when it next runs, or when "
-                 "Ctrl-C ends it");
-        has_told = waited >= PATIENCE;
-    }
-}
-
 void window_follow_child(struct window *window, struct child *child)
 {
     gint64 opening = g_get_monotonic_time() + window->plan.delay;
     enum child_event event = CHILD_RUNS_ON;
+    if (window->phase == WINDOW_IS_OPEN)
+        window_watch_waits(window, getpid());
     while (event == CHILD_RUNS_ON && !window_has_lasted(window)) {
         gint64 wait =
             window->phase == WINDOW_IS_AHEAD ? opening - g_get_monotonic_time() : PATIENCE;
         if (wait <= 0) {
             window_open(window);
+            window_watch_waits(window, getpid());
             continue;
         }
         struct timespec pause = window_pause(window, wait);
         event = child_await(child, &pause);
     }
-    if (window->phase == WINDOW_IS_AHEAD)
-        return;
-    window_close(window);
-    await_parts(window, child);
+    if (window->phase == WINDOW_IS_OPEN)
+        window_close(window);
+}
+
+bool window_await_parts(const struct window *window, struct child *child)
+{
+    struct timespec pause = window_pause(window, LOOK_INTERVAL);
+    for (gint64 began = g_get_monotonic_time(); g_get_monotonic_time() - began < PATIENCE;) {
+        if (child_await(child, &pause) == CHILD_HAS_ENDED ||
+            (g_get_monotonic_time() - window->closed >= LOOK_INTERVAL && all_parts_are_in(window)))
+            return true;
+    }
+    return false;
 }

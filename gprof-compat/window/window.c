@@ -9,6 +9,7 @@
 #include "support/catalog.h"
 #include "support/messages.h"
 #include "support/scratch.h"
+#include "watch/watcher.h"
 
 enum { LEASE = 2 * G_USEC_PER_SEC, RENEWALS_PER_LEASE = 20, NS_PER_USEC = 1000 };
 
@@ -104,6 +105,12 @@ void window_open(struct window *window)
     window_restart_clock(window);
 }
 
+void window_watch_waits(struct window *window, pid_t root)
+{
+    if (window->plan.watches_waits)
+        window->watcher = watcher_start(root);
+}
+
 static gint64 time_left(const struct window *window)
 {
     if (window->phase != WINDOW_IS_OPEN || !window->plan.duration)
@@ -118,6 +125,9 @@ bool window_has_lasted(const struct window *window)
 
 void window_close(struct window *window)
 {
+    /* First, since its last look sees nothing of a process that has switched off again. */
+    if (window->watcher)
+        watcher_stop(window->watcher);
     set_phase(window, WINDOW_IS_OVER);
     window->closed = g_get_monotonic_time();
 }
@@ -173,6 +183,16 @@ static bool has_profile(const struct answer *answer)
            size && offset <= answer->box->size && size <= answer->box->size - offset;
 }
 
+unsigned window_count_parts(const struct window *window)
+{
+    g_autoptr(GArray) answers = window_answers(window);
+    unsigned count = 0;
+    ANSWERS_EACH(answer, answers) {
+        count += has_profile(answer);
+    }
+    return count;
+}
+
 GPtrArray *window_collect(const struct window *window)
 {
     g_autoptr(GArray) answers = window_answers(window);
@@ -189,6 +209,12 @@ GPtrArray *window_collect(const struct window *window)
             fatal("%s; set TMPDIR to a directory with room", error->message);
         g_ptr_array_add(paths, path);
     }
+    return paths;
+}
+
+void window_warn_of_missing(const struct window *window)
+{
+    g_autoptr(GArray) answers = window_answers(window);
     warn_of(answers, LETTER_RECORDS,
             "has not handed in its part, so that is missing; it was killed by SIGKILL, ended by a "
             "raw system call, or is stopped or stuck");
@@ -200,5 +226,4 @@ GPtrArray *window_collect(const struct window *window)
         if (box->shared->letters_taken > WINDOW_LETTERS)
             note("warning: the processes after the first %d are left out", WINDOW_LETTERS);
     }
-    return paths;
 }

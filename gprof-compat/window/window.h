@@ -12,6 +12,7 @@
 /* In microseconds, as are all times here. A duration of 0 has no limit. */
 struct window_plan {
     gint64 delay, duration;
+    bool watches_waits;
 };
 
 struct box {
@@ -29,6 +30,7 @@ struct window {
     bool has_lease;
     GMutex lock; /* over the list, against the thread that renews the lease */
     GPtrArray *boxes;
+    struct watcher *watcher; /* NULL unless waits are watched */
 };
 
 /* With a lease, processes end the window by themselves soon after this one has died or stopped. */
@@ -40,6 +42,8 @@ struct box *window_add_box(struct window *window, int descriptor, ino_t pid_name
 void window_open(struct window *window);
 /* Where opening has taken a while: the duration counts from now. */
 void window_restart_clock(struct window *window);
+/* If the plan says so: from now until the window closes. The root is as for watcher_start. */
+void window_watch_waits(struct window *window, pid_t root);
 bool window_has_lasted(const struct window *window);
 void window_close(struct window *window);
 
@@ -65,8 +69,12 @@ GArray *window_answers(const struct window *window);
 /* Says nothing for a count of 0. */
 void warn_of_processes(unsigned count, pid_t example, const char *trouble);
 
-/* Copies the profiles that have been handed in to scratch files, and gives their paths. Warns of
- * each part that is missing or short. */
+/* Of each part that is missing or short. */
+void window_warn_of_missing(const struct window *window);
+
+/* Both are about the parts that have been handed in. The second copies them to scratch files, and
+ * gives the paths. */
+unsigned window_count_parts(const struct window *window);
 GPtrArray *window_collect(const struct window *window);
 
 #endif

@@ -1,3 +1,5 @@
+runtime_sources += files('gaps.c')
+
 # A port that patches code says so by listing its own part of that.
 if is_variable('arch_patch_sources')
   runtime_sources += arch_patch_sources + files(

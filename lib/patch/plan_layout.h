@@ -13,7 +13,7 @@
 #define PLANNER_VARIABLE "GMON2_PLANNER"
 
 enum {
-    PLAN_VERSION = 1,
+    PLAN_VERSION = 2,
     PLANNER_WORD_SIZE = 36, /* of the name, and of the secret */
     PLAN_MOST_RANGES = 8,
     PLAN_MOST_BYTES = 1 << 28,
@@ -66,9 +66,16 @@ struct code_range {
     uint32_t address, size;
 };
 
-/* It is followed by the taps, by address, and then the sites. With neither, nothing is to do. */
+/* A function that is not counted. */
+struct left_out {
+    uint32_t file_offset, doubt;
+};
+
+/* It is followed by the taps, by address, then the sites, then the functions left out. With no tap,
+ * the code stays as it is. */
 struct plan {
     uint32_t version, tap_count, site_count, range_count;
+    uint32_t left_out_count, leaves_all_out;
     uint64_t code_hash; /* of the ranges, in turn */
     struct code_range ranges[PLAN_MOST_RANGES];
 };
@@ -76,7 +83,8 @@ struct plan {
 static inline uint64_t plan_size(const struct plan *plan)
 {
     return sizeof *plan + (uint64_t)plan->tap_count * sizeof(struct planned_tap) +
-           (uint64_t)plan->site_count * sizeof(struct planned_site);
+           (uint64_t)plan->site_count * sizeof(struct planned_site) +
+           (uint64_t)plan->left_out_count * sizeof(struct left_out);
 }
 
 static inline const struct planned_tap *plan_taps(const struct plan *plan)
@@ -87,6 +95,11 @@ static inline const struct planned_tap *plan_taps(const struct plan *plan)
 static inline const struct planned_site *plan_sites(const struct plan *plan)
 {
     return (const void *)(plan_taps(plan) + plan->tap_count);
+}
+
+static inline const struct left_out *plan_left_out(const struct plan *plan)
+{
+    return (const void *)(plan_sites(plan) + plan->site_count);
 }
 
 /* Each step can be undone, so a change within one word always shows. */

@@ -4,6 +4,7 @@
 #include "os/kernel.h"
 #include "os/paths.h"
 #include "os/text.h"
+#include "patch/gaps.h"
 #include "patch/hook_switch.h"
 #include "patch/patcher.h"
 #include "patch/permission.h"
@@ -122,6 +123,26 @@ static void describe_unplanned(const struct description *to, const struct unplan
     text_add(&text, "all in ");
     text_add(&text, *image->build_id ? image->build_id : path_made_absolute(image->path));
     to->read(to->closure, "#uncounted", buffer);
+}
+
+void summary_describe_gaps(summary_reader *read, void *closure)
+{
+    enum { OFFSETS_PER_LINE = 64, OFFSET_TEXT_SIZE = sizeof "ffffffff," };
+    static char buffer[OFFSETS_PER_LINE * OFFSET_TEXT_SIZE + BUILD_ID_TEXT_SIZE];
+    for (const struct image_gaps *gaps = gaps_of_images(); gaps; gaps = gaps->next) {
+        uint32_t next = 0;
+        do {
+            struct text line = TEXT_IN(buffer);
+            text_add(&line, gaps->is_all ? "all" : "");
+            for (unsigned i = 0; i < OFFSETS_PER_LINE && next < gaps->count; i++) {
+                text_add(&line, i ? "," : "");
+                text_add_digits(&line, gaps->file_offsets[next++], 16, 1);
+            }
+            text_add(&line, " in ");
+            text_add(&line, gaps->build_id);
+            read(closure, "#uncounted", buffer);
+        } while (next < gaps->count);
+    }
 }
 
 static const char *sampler_name(const struct summary *summary)

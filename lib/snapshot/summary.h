@@ -26,4 +26,7 @@ void summary_count_as_off(enum cpu_use use, uint64_t nanoseconds);
 typedef void summary_reader(void *closure, const char *name, const char *value);
 void summary_describe(const struct summary *summary, summary_reader *read, void *closure);
 
+/* The functions that `record --calls` could not count, as the command notes them in a profile. */
+void summary_describe_gaps(summary_reader *read, void *closure);
+
 #endif

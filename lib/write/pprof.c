@@ -280,6 +280,8 @@ void pprof_write(struct sink *out, const struct snapshot *snapshot, const char *
     if (gmon_path)
         put_comment(NULL, "file", gmon_path);
     summary_describe(&snapshot->summary, put_comment, NULL);
+    if (snapshot->gathered)
+        summary_describe_gaps(put_comment, NULL);
     gzip_end();
     scratch_emptied();
 }

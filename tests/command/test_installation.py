@@ -1,11 +1,13 @@
 """What is installed beside the command, and building without it."""
 
 import json
+import os
 import re
 
 import pytest
 from support.command import gmon2
 from support.paths import PREFIX, ROOT
+from support.server import serving
 
 COMMANDS = ["record", "report", "annotate", "merge", "diff", "export", "flame"]
 
@@ -24,6 +26,13 @@ def test_completion(lab):
     assert complete(lab, "export", "--format", "f") == ["folded"]
     assert "printf" in complete(lab, "record", "-o", "out.pb", "--", "print")
     assert complete(lab, "record", "ls", "--no") == []
+
+
+def test_completion_offers_the_processes_that_have_the_runtime(lab):
+    lab.build("command/server.c")
+    with serving(lab) as server:
+        offered = complete(lab, "record", "--pid", "")
+    assert str(server.pids[0]) in offered and str(os.getpid()) not in offered
 
 
 @pytest.mark.parametrize("command", COMMANDS)

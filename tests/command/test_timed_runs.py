@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from support.command import gmon2
+from support.command import gmon2, report
 from support.paths import COMMAND
 from support.pprof_reader import PprofFile
 from support.running import PATIENCE, Running
@@ -43,6 +43,27 @@ def test_the_profile_is_written_after_the_duration_and_the_program_runs_on(lab):
     assert server.running.process.returncode == 0 and "warning" not in stderr
     profile = PprofFile(lab.dir / "gmon2.pb")
     assert (profile.calls("main"), profile.calls("handle_request")) == (1, 5)
+
+
+def test_an_idle_master_does_not_hold_up_the_profile(lab):
+    with started(lab, "-q", "--duration", "1.5") as server:
+        server.fork()
+        server.tell(0, "request", 5)
+        server.tell(1, "request", 70)
+        server.tell(1, "busy")
+        assert "without the idle processes" in server.running.process.stderr.readline()
+        assert PprofFile(lab.dir / "gmon2.pb").calls("handle_request") in (70, 75)
+        assert server.tell(0, "interruptions") == 0
+        server.finish()
+    assert PprofFile(lab.dir / "gmon2.pb").calls("handle_request") == 75
+
+
+def test_waits_are_those_of_the_window_and_none_is_interrupted(lab):
+    with started(lab, "-q", "--wall", "--delay", "1", "--duration", "1") as server:
+        server.tell(0, "nap", 3000)
+        assert server.tell(0, "interruptions") == 0
+        server.finish()
+    assert report(lab, "--wall")["nap"]["total"] == pytest.approx(1, abs=0.25)
 
 
 @pytest.mark.parametrize("start", ["on", "standby"])

@@ -79,6 +79,24 @@ def test_a_window_has_its_own_time_and_stacks(sampled, start):
 
 
 @any_start
+def test_a_window_has_its_own_waits(built, start):
+    with serving(built, workers=1, start=start) as server:
+        server.tell(1, "nap", 200)
+        with server.window("--wall") as window:
+            server.fork()
+            server.tell(1, "begin")
+            server.tell(1, "nap", 300)
+            server.tell(1, "end")
+            server.tell(2, "nap", 400)
+            server.tell(2, "request", 5)
+        server.tell(1, "nap", 200)
+    assert window.requests() == 5
+    for options, seconds in ([], 0.7), (["--region", "request"], 0.3):
+        rows = report(built, "--wall", *options, "window.pb")
+        assert rows["nap"]["total"] == pytest.approx(seconds, abs=0.12)
+
+
+@any_start
 def test_two_at_once(built, start):
     with serving(built, workers=1, start=start) as server, contextlib.ExitStack() as windows:
         first = windows.enter_context(server.window(output="first.pb"))
@@ -381,6 +399,7 @@ def test_a_thread_that_awaits_every_signal_gets_none_of_ours(built):
         (["--pid", "12 13"], "one process"),
         (["--pid", "0"], "one process"),
         (["--pid", "5", "true"], "not both"),
+        (["--pid", "5", "--calls"], "does not go with --pid; start the program under"),
         (["--duration", "0", "true"], "--duration takes seconds"),
         (["--duration", "5m", "true"], "--duration takes seconds"),
         (["--duration", "nan", "true"], "--duration takes seconds"),

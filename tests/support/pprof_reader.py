@@ -130,7 +130,7 @@ class PprofFile:
         }
         assert len(labels) == len(sample.fields[3]), "a label is repeated"
         stack = [self._locations[number] for number in sample.numbers(1)]
-        time, calls = sample.numbers(2)
+        time, calls = sample.numbers(2)[:2]  # with --wall, a third follows
         assert stack and not (time and calls) and max(time, calls) < 2**63
         assert not calls or len(stack) == 2
         return Sample(stack, time, calls, labels)

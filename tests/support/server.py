@@ -13,7 +13,9 @@ from .workspace import clean_environment
 class Server:
     def __init__(self, lab, running):
         self.lab, self.running = lab, running
-        self.pids = [int(running.read_line())]
+        first = running.read_line()
+        assert first, running.process.communicate()
+        self.pids = [int(first)]
 
     def tell(self, who, what, number=0):
         """Has the master (0) or a worker act, and gives its answer."""

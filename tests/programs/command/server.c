@@ -36,6 +36,13 @@ DISTINCT void compute_outside(long milliseconds)
     spin_ms((double)milliseconds);
 }
 
+DISTINCT void nap(long milliseconds)
+{
+    struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000};
+    while (nanosleep(&left, &left) != 0)
+        interruptions++;
+}
+
 static void *serve_in_thread(void *count)
 {
     prctl(PR_SET_NAME, "helper");
@@ -122,6 +129,8 @@ static long act(const char *what, long number)
         compute(number);
     else if (IS("outside"))
         compute_outside(number);
+    else if (IS("nap"))
+        nap(number);
     else if (IS("thread"))
         join_thread(start_thread(serve_in_thread, (void *)number));
     else if (IS("busy"))
