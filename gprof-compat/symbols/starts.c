@@ -1,6 +1,8 @@
 #include "symbols/starts.h"
 
 #include <elf.h>
+#include <inttypes.h>
+#include <stdlib.h>
 
 #include "support/order.h"
 #include "symbols/debug_files.h"
@@ -141,12 +143,15 @@ static void sort_by_address(struct starts *starts)
     g_free(spare);
 }
 
-/* Of aliases, "malloc" is a better name than "__libc_malloc". */
+/* Of aliases, "malloc" is a better name than "__libc_malloc", and "strchr" than the weak "index".
+ */
 static bool is_better(const struct start *a, const struct start *b)
 {
     if (a->rank != b->rank || !a->symbol)
         return a->rank < b->rank;
     int order = ORDER(strspn(a->symbol, "_"), strspn(b->symbol, "_"));
+    if (!order)
+        order = ORDER(a->is_alias, b->is_alias);
     if (!order)
         order = ORDER(strlen(a->symbol), strlen(b->symbol));
     return (order ? order : strcmp(a->symbol, b->symbol)) < 0;
@@ -182,6 +187,51 @@ struct starts starts_of_functions(struct binary *binary)
     return best_at_each_address(collection.found);
 }
 
+static struct starts starts_of_resolvers(struct binary *binary)
+{
+    struct collection collection = {.binary = binary};
+    asymbol **tables[] = {binary_dynamic_symbols(binary), binary_symbols(binary)};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (asymbol **symbol = tables[i]; *symbol; symbol++) {
+            if ((*symbol)->flags & BSF_GNU_INDIRECT_FUNCTION)
+                add_symbol(&collection, *symbol, NULL);
+        }
+    }
+    return best_at_each_address(collection.found);
+}
+
+static int compare_addresses(const void *first, const void *second)
+{
+    const struct start *a = first, *b = second;
+    return ORDER(a->address, b->address);
+}
+
+/* The relocation for a binary's own IFUNC has no symbol, so libbfd names its stub by the address of
+ * the resolver. The IFUNC's symbol has that address. */
+static void name_ifunc_stubs(struct binary *binary, struct starts stubs)
+{
+    static const char BY_ADDRESS[] = "*ABS*+0x";
+    struct starts resolvers = {0};
+    bool has_looked = false;
+    for (struct start *stub = stubs.items; stub < stubs.items + stubs.count; stub++) {
+        if (!g_str_has_prefix(stub->symbol, BY_ADDRESS))
+            continue;
+        if (!has_looked)
+            resolvers = starts_of_resolvers(binary);
+        has_looked = true;
+        struct start wanted = {.address =
+                                   g_ascii_strtoull(stub->symbol + strlen(BY_ADDRESS), NULL, 16)};
+        const struct start *resolver = resolvers.count
+                                           ? bsearch(&wanted, resolvers.items, resolvers.count,
+                                                     sizeof wanted, compare_addresses)
+                                           : NULL;
+        stub->symbol =
+            resolver ? g_strconcat(resolver->symbol, "@plt", NULL)
+                     : g_strdup_printf("%s+0x%" PRIx64 "@plt", binary->module, wanted.address);
+    }
+    g_free(resolvers.items);
+}
+
 struct starts starts_of_plt_stubs(struct binary *binary)
 {
     struct collection collection = {.binary = binary};
@@ -192,6 +242,7 @@ struct starts starts_of_plt_stubs(struct binary *binary)
     long stub_count = bfd_get_synthetic_symtab(binary->file, 0, NULL, count, symbols, &stubs);
     for (long i = 0; i < stub_count; i++)
         add_symbol(&collection, &stubs[i], NULL);
+    name_ifunc_stubs(binary, collection.found);
     add_sections(&collection, false);
     return best_at_each_address(collection.found);
 }

@@ -3,6 +3,7 @@
 import functools
 import http.server
 import random
+import re
 import shutil
 import threading
 
@@ -167,3 +168,11 @@ def test_damaged_dwarf_costs_no_time_and_no_name(lab):
             damaged[start + chance.randrange(size)] = chance.randrange(256)
         (lab.dir / "prog").write_bytes(damaged)
         assert report(lab, "--exe", "prog", "--inline")["work"]["total"] in (None, pytest.approx(0.05))
+
+
+@pytest.mark.parametrize("flags", [[], ["-no-pie"], ["-fcf-protection", "-Wl,-z,ibtplt"]])
+def test_the_stub_of_an_ifunc_has_its_name(lab, flags):
+    lab.build("command/own_ifunc.c", *flags, **UNPROFILED)
+    stub = re.search(r"^(\w+) <\*ABS\*\+0x\w+@plt>:", lab.run("objdump", "-d", "prog").stdout, re.M)[1]
+    write_gmon(lab.dir / "gmon.out", {int(stub, 16): 1})
+    assert list(report(lab, "--exe", "prog")) == ["vector_sum@plt"]
