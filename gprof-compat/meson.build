@@ -13,7 +13,6 @@ command_libraries = [
   dependency('json-c', version: '>= 0.15', include_type: 'system', required: wanted),
   dependency('libdw', version: '>= 0.171', include_type: 'system', required: wanted),
   dependency('libelf', include_type: 'system', required: wanted),
-  dependency('libelf', include_type: 'system', required: wanted),
   dependency('libprotobuf-c', include_type: 'system', required: wanted),
   dependency('threads'),
   dependency('zlib', include_type: 'system', required: wanted),
@@ -87,6 +86,15 @@ profile_sources = files(
   'writers/pprof_writer.c',
 )
 
+# So is what makes functions of the names that a profile or a perf map holds.
+name_sources = files(
+  'symbols/functions.c',
+  'symbols/lambdas.c',
+  'symbols/names.c',
+  'symbols/perf_map.c',
+  'symbols/stored.c',
+)
+
 command_base = declare_dependency(
   sources: pprof_messages[1],
   compile_args: command_arguments,
@@ -106,6 +114,7 @@ command_parts = static_library(
   'gmon2-command',
   pprof_messages[0],
   profile_sources,
+  name_sources,
   'annotation/annotation.c',
   'annotation/excerpt.c',
   'annotation/hottest.c',
@@ -191,17 +200,12 @@ command_parts = static_library(
   'symbols/binary_search.c',
   'symbols/debug_files.c',
   'symbols/captions.c',
-  'symbols/functions.c',
   'symbols/hints.c',
   'symbols/instructions.c',
-  'symbols/lambdas.c',
   'symbols/lines.c',
   'symbols/matching.c',
   'symbols/modules.c',
-  'symbols/names.c',
-  'symbols/perf_map.c',
   'symbols/starts.c',
-  'symbols/stored.c',
   'symbols/symbolizer.c',
   'symbols/twins.c',
   'symbols/units.c',

@@ -76,12 +76,13 @@ enum profile_kind { PROFILE_EMPTY, PROFILE_GMON, PROFILE_FULL };
 
 struct profile {
     enum profile_kind kind;
-    const char *event;   /* NULL for CPU time, which is held in nanoseconds */
-    uint64_t period;     /* what one sample is worth */
-    uint32_t rate;       /* samples per second; of several, one that expresses them all */
-    int64_t started_ns;  /* by the calendar */
-    int64_t duration_ns; /* by the wall clock */
-    int64_t written_s;   /* when the oldest file was last changed */
+    const char *event;      /* NULL for CPU time, which is held in nanoseconds */
+    uint64_t period;        /* what one sample is worth */
+    uint32_t rate;          /* samples per second; of several, one that expresses them all */
+    int64_t started_ns;     /* by the calendar */
+    int64_t duration_ns;    /* by the wall clock */
+    int64_t written_s;      /* when the oldest file was last changed */
+    int64_t last_written_s; /* and the newest; 0 if there is no file */
 
     uint32_t build_stamp; /* of gmon files that the runtime wrote; else 0 */
     bool has_several_builds;

@@ -67,6 +67,7 @@ static bool read_file(struct profile *profile, const char *path, GError **error)
         read_build_stamp(profile, contents.data, contents.size);
     if (profile->kind == PROFILE_EMPTY || status.st_mtime < profile->written_s)
         profile->written_s = status.st_mtime;
+    profile->last_written_s = MAX(profile->last_written_s, status.st_mtime);
     complete = complete && read_profile(profile, contents.data, contents.size, error);
     g_free(contents.data);
     return complete;

@@ -28,8 +28,14 @@ static FILE *open_map(const struct profile *profile, const char *path, GError **
         fail(error, "not a regular file");
     else if (status.st_mtime + SLACK_S < profile->started_ns / NS_PER_SECOND)
         fail(error, "left by an earlier process with the same ID");
-    else
+    else {
+        /* Not an error: a process goes on listing code after it has written a profile. */
+        if (profile->last_written_s && status.st_mtime > profile->last_written_s + SLACK_S)
+            note("warning: %s is newer than the profile, so generated code may have the names of "
+                 "later code or of another process",
+                 path);
         return fdopen(descriptor, "r");
+    }
     if (descriptor >= 0)
         close(descriptor);
     return NULL;
@@ -54,6 +60,11 @@ static guint first_at_or_after(const GPtrArray *locations, uint64_t address)
     return low;
 }
 
+static const struct stored_frames *named(struct profile *profile, const char *name)
+{
+    return profile_stored_frames(profile, &(struct stored_frame){.symbol = intern(name)}, 1);
+}
+
 static void name_range(struct profile *profile, const GPtrArray *locations, uint64_t start,
                        uint64_t size, const char *name)
 {
@@ -63,8 +74,7 @@ static void name_range(struct profile *profile, const GPtrArray *locations, uint
         if (location->key.address - start >= size)
             break;
         if (!stored)
-            stored =
-                profile_stored_frames(profile, &(struct stored_frame){.symbol = intern(name)}, 1);
+            stored = named(profile, name);
         location->stored = stored;
     }
 }
@@ -94,7 +104,9 @@ static void name_from_map(struct profile *profile, const char *path, GPtrArray *
     }
     g_ptr_array_sort(locations, compare_addresses);
     /* What the map leaves out is not to be looked up again, when the ID is another process's. */
-    name_range(profile, locations, 0, UINT64_MAX, GENERATED_CODE);
+    const struct stored_frames *unlisted = named(profile, GENERATED_CODE);
+    ARRAY_EACH(struct location, location, locations)
+        location->stored = unlisted;
     read_map(profile, locations, map);
     fclose(map);
 }

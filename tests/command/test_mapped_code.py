@@ -46,6 +46,7 @@ def test_a_second_segment_of_code(lab, flags):
     lab.build("command/far_code.c", "-Wl,--section-start=.hot=0x4000000", *flags)
     lab.run("./prog", env={"GMON2_PROFILE": "gmon2.pb"})
     assert lab.gprof().calls["leaf"] == 1000
+    assert lab.gprof().seconds["far_work"] > 0.03
     assert busy(lab) == busy(lab, "--exe", "prog", "gmon.out") == {"far_work": "prog"}
     assert report(lab)["leaf"]["calls"] == 1000
     assert PprofFile(lab.dir / "gmon2.pb").calls("leaf") == 1000
@@ -180,6 +181,9 @@ def test_the_runtimes_own_profile_reads_the_map_later(host, generate):
     (path,) = generate(run_directly, "%lx 40 script\n")
     (file,) = host.dir.glob("gmon2.pb.*")
     assert busy(host, file) == {"script": "[jit]"}
+    assert gmon2(host, "report", file).stderr == ""
+    os.utime(path, (0, file.stat().st_mtime + 60))
+    assert "is newer than the profile" in gmon2(host, "report", file).stderr
     os.utime(path, (0, 0))
     assert "left by an earlier process" in gmon2(host, "report", file).stderr
     assert busy(host, file) == {"[jit]": "[jit]"}

@@ -1,4 +1,5 @@
 /* All readers on damaged copies of well-formed files. */
+#include "fuzz_names.h"
 #include "fuzz_readers.h"
 #include "model/summary.h"
 #include "runner.h"
@@ -22,6 +23,21 @@ static GString *gmon_seed(struct gmon_layout layout)
     return file;
 }
 
+/* An inlined lambda from a header, an Ada function, and a static one with folded twins. */
+static void store_lines(struct location *location, struct profile *profile)
+{
+    const char *source = intern("/src/shop.cpp"), *header = intern("/src/caf\xe9.h");
+    const struct stored_frame frames[] = {
+        {intern("_ZZ4mainENKUliE_clEi"), NULL, {header, 3}, {source, 4}},
+        {intern("shop__sum\t\t\tada"), intern("shop.sum"), {source, 7}, {source, 9}},
+        {intern("_Z3sumIlEvT_\t_D4shop3sumFiZv | _RNvCs1234_4shop3sum\tshop.cpp\t"),
+         intern("sum"),
+         {source, 20},
+         {header, 21}},
+    };
+    location->stored = profile_stored_frames(profile, frames, G_N_ELEMENTS(frames));
+}
+
 static GString *pprof_seed(void)
 {
     struct profile *profile = profile_new();
@@ -36,6 +52,7 @@ static GString *pprof_seed(void)
         profile_location(profile, NULL, 0x7000, NULL),
         profile_location(profile, NULL, 0, intern("[truncated]")),
     };
+    store_lines((struct location *)frames[0], profile);
     struct process *process = process_in(&profile->processes, 7, 3, "./prog input");
     process_add_summed(process, 1000000, 2);
     const struct labels *labels = profile_labels(
@@ -147,10 +164,25 @@ START_TEST(damaged_files_are_refused_or_read_consistently)
     ck_assert(accepted > 0 && accepted < ROUNDS);
 }
 
+START_TEST(damaged_perf_maps_leave_all_code_a_name)
+{
+    static const char INTACT[] = "1000 40 JS:*first app.js:3:1\n0x1040 0x40 _ZN4shop3sumEv\r\n"
+                                 "ffffffffffffff00 100 last\n1060 8 later";
+    ck_assert_uint_eq(name_from_perf_map((const uint8_t *)INTACT, strlen(INTACT)), 4);
+    uint64_t seed = 0;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        g_autoptr(GString) file = g_string_new(INTACT);
+        for (unsigned i = 0; i <= round % 3; i++)
+            damage(file, &seed);
+        name_from_perf_map((const uint8_t *)file->str, file->len);
+    }
+}
+
 Suite *test_suite(void)
 {
     TCase *cases = tcase_create("damage");
     tcase_add_loop_test(cases, damaged_files_are_refused_or_read_consistently, 0, SEEDS);
+    tcase_add_test(cases, damaged_perf_maps_leave_all_code_a_name);
     Suite *suite = suite_create("profile readers");
     suite_add_tcase(suite, cases);
     return suite;

@@ -2,6 +2,7 @@
  * damage.c runs it briefly; for a long run, link it with clang -fsanitize=fuzzer,address. */
 #include "fuzz_readers.h"
 
+#include "fuzz_names.h"
 #include "model/labels.h"
 #include "readers/readers.h"
 #include "writers/writers.h"
@@ -52,6 +53,7 @@ bool read_and_check(const uint8_t *data, size_t size)
     g_assert_true(accepted == !error);
     if (accepted) {
         check_round_trip(profile);
+        check_stored_frames(profile);
         profile_select(profile, NULL, "inner", NULL);
     }
     profile_free(profile);
@@ -60,6 +62,7 @@ bool read_and_check(const uint8_t *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    read_and_check(data, size);
+    if (!read_and_check(data, size))
+        name_from_perf_map(data, size);
     return 0;
 }

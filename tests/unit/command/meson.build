@@ -20,7 +20,8 @@ test(
   'command-damage',
   executable(
     'command-damage',
-    ['damage.c', 'fuzz_readers.c', 'guarded_pool.c', profile_sources, pprof_messages[0]],
+    ['damage.c', 'fuzz_names.c', 'fuzz_readers.c', 'guarded_pool.c', name_sources, profile_sources, pprof_messages[0]],
+    link_with: command_parts,
     c_args: reader_sanitizers,
     link_args: reader_sanitizers,
     dependencies: [check_runner, command_base],
