@@ -5,6 +5,7 @@ import os
 import pytest
 from support.command import gmon2
 from support.paths import BUILD, PROGRAMS, ROOT
+from support.tolerance import TRACE, about
 from support.workspace import LINK_GMON2
 
 WALK = [f"-I{ROOT}/lib", f"-I{ROOT}/arch/{os.uname().machine}", BUILD / "tests/unit/unwind/libwalk.a"]
@@ -106,3 +107,68 @@ def test_a_call_that_ends_its_function_keeps_its_caller(ws, link):
     ws.build("unwind/last_call.c", link, "-fno-toplevel-reorder")
     ws.run("./prog")
     assert ws.gprof().callers["leave"] == {"give_up": 1}
+
+
+def seconds_under(ws, *frames):
+    """The time of the whole stacks that have these frames next to each other."""
+    lines = gmon2(ws, "export", "--format=folded").stdout.splitlines()
+    wanted = ";".join(["", *frames, ""])
+    return sum(
+        float(milliseconds) / 1000
+        for stack, milliseconds in (line.rsplit(" ", 1) for line in lines)
+        if stack.startswith("_start;") and wanted in f"{stack};"
+    )
+
+
+def build_routines(ws):
+    library = ws.build("unwind/routines.S", "-shared", "-Wl,-Bsymbolic", out="routines.so", libs=[])
+    ws.build("unwind/calls_routines.c", "-Wl,--no-as-needed", library)
+
+
+@x86_only
+@pytest.mark.parametrize(
+    "routine",
+    ["pushes", "hidden_leaf", "hidden_with_frame_pointer", "hidden_with_decoy", "wrongly_described"],
+)
+def test_assembly_without_unwind_data_is_charged_to_its_caller(ws, routine):
+    build_routines(ws)
+    ws.run("./prog", routine, env={"GMON2_PROFILE": "gmon2.pb"})
+    assert ws.gprof().seconds["caller"] == about(0.15)
+    assert seconds_under(ws, "main", "caller", routine) == about(0.15)
+
+
+@x86_only
+def test_generated_code_is_left_by_its_frame_pointer(ws):
+    build_routines(ws)
+    ws.run("./prog", "to_be_copied", env={"GMON2_PROFILE": "gmon2.pb"})
+    assert ws.gprof().seconds["caller"] == about(0.15)
+    assert seconds_under(ws, "main", "caller") == about(0.15)
+
+
+def build_deep(ws):
+    library = ws.build("unwind/deep.c", "-DLIBRARY", "-shared", "-fPIC", out="deep.so", pg=False, libs=[])
+    ws.build("unwind/deep.c", "-Wl,--no-as-needed", library)
+
+
+@pytest.mark.parametrize("levels", [600, 3000, 50_000])
+def test_deep_recursion_in_a_library_is_charged_to_each_caller(ws, levels):
+    build_deep(ws)
+    ws.run("./prog", "two_phases", levels, env={"GMON2_PROFILE": "gmon2.pb"})
+    for phase in "first", "second":
+        assert ws.gprof().seconds[phase] == about(0.1)
+        assert seconds_under(ws, "main", "two_phases", phase, "descend") == about(0.1)
+
+
+def test_a_deep_stack_that_keeps_changing_keeps_its_outer_end(ws):
+    build_deep(ws)
+    ws.run("./prog", "alternates", 50_000, env={"GMON2_PROFILE": "gmon2.pb"})
+    assert seconds_under(ws, "main") == pytest.approx(ws.gprof().total_seconds, abs=2 * TRACE)
+    assert seconds_under(ws, "main") > 0.1
+
+
+def test_a_deep_stack_without_repeats_loses_only_its_middle(ws):
+    build_deep(ws)
+    ws.run("./prog", "no_repeats", env={"GMON2_PROFILE": "gmon2.pb"})
+    assert seconds_under(ws, "main", "no_repeats", "winds") == about(0.1)
+    assert seconds_under(ws, "winds", "[omitted]", "winds") == about(0.1)
+    assert seconds_under(ws, "winds", "spins") == about(0.1)

@@ -143,8 +143,8 @@ static struct flow follow_instruction(struct path *path, struct checked_memory *
                                               : FLOW(DEAD_END);
 }
 
-bool epilogue_search(struct epilogue_search *search, struct path *path,
-                     struct checked_memory *memory, struct frame_rules *rules)
+static bool find_exit(struct epilogue_search *search, struct path *path, bool passes_calls,
+                      struct checked_memory *memory, struct frame_rules *rules)
 {
     struct path frameless = {0};
     search->waiting = 0;
@@ -158,9 +158,9 @@ bool epilogue_search(struct epilogue_search *search, struct path *path,
             return true;
         if (flow.kind == FLOW_EXIT && !frameless.pc && may_be_frameless(path))
             frameless = *path;
-        if (flow.kind == FLOW_SWITCH)
+        if (flow.kind == FLOW_SWITCH && passes_calls)
             note_switch(search, path);
-        if (flow.kind == FLOW_CALL)
+        if (flow.kind == FLOW_CALL && passes_calls)
             note_call(path);
         else if (flow.kind == FLOW_BRANCH)
             put_off(search, path, flow.destination);
@@ -169,7 +169,19 @@ bool epilogue_search(struct epilogue_search *search, struct path *path,
         else if (flow.kind != FLOW_NEXT && !take_up(search, path))
             break;
     }
-    return frameless.pc && describe_exit(rules, &frameless);
+    return passes_calls && frameless.pc && describe_exit(rules, &frameless);
+}
+
+/* A call may never return, so a way without one is the surest. */
+bool epilogue_search(struct epilogue_search *search, const struct path *start,
+                     struct checked_memory *memory, struct frame_rules *rules)
+{
+    for (int passes_calls = 0; passes_calls <= 1; passes_calls++) {
+        struct path path = *start;
+        if (find_exit(search, &path, passes_calls, memory, rules))
+            return true;
+    }
+    return false;
 }
 
 /* The frame's size is known at the first call, if not sooner. */

@@ -26,7 +26,7 @@ bool arch_infer_rules(struct epilogue_search *search, const struct frame *frame,
 
 /* The search in two steps, for a port that knows more about the start. */
 struct path epilogue_start(const struct frame *frame, struct checked_memory *memory);
-bool epilogue_search(struct epilogue_search *search, struct path *path,
+bool epilogue_search(struct epilogue_search *search, const struct path *start,
                      struct checked_memory *memory, struct frame_rules *rules);
 
 /* For a function that shows no exit: follows its prologue instead, from a start that the port has

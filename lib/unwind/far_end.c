@@ -12,29 +12,39 @@ struct deep_walk {
     void *closure;
     size_t depth;
     size_t first_far_frame; /* the index in the far end's stack from which it applies */
-    enum { IS_NEAR, WALKS_FAR_END, REUSES_FAR_END, GAVE_UP } state;
+    enum { IS_NEAR, WALKS_FAR_END, REUSES_ALL, REUSES_PART } state;
 };
 
-static bool landmarks_are_in_place(const struct far_end *far_end, struct checked_memory *memory)
+/* The innermost landmark from which all are still on the stack, or their count. */
+static size_t first_landmark_in_place(const struct far_end *far_end, struct unwinder *unwinder)
 {
-    for (size_t i = 0; i < far_end->landmark_count && i < MOST_LANDMARKS; i++) {
+    size_t first = far_end->landmark_count;
+    for (; first && far_end->landmark_count - first < MOST_LANDMARKS; first--) {
+        const struct landmark *next = &far_end->landmarks[(first - 1) % MOST_LANDMARKS];
         uintptr_t word;
-        if (!checked_word(memory, far_end->landmarks[i].slot, &word) ||
-            word != far_end->landmarks[i].word)
-            return false;
+        if (next->slot < unwinder->return_slot ||
+            !checked_word(&unwinder->memory, next->slot, &word) || word != next->word)
+            break;
     }
-    return true;
+    return first;
 }
 
 static void reach_far_end(struct deep_walk *walk, uintptr_t address)
 {
     struct far_end *far_end = walk->far_end;
-    size_t index = far_end->debt ? short_stack_find(&far_end->stack, address) : SIZE_MAX;
-    if (index < far_end->stack.depth && landmarks_are_in_place(far_end, &walk->unwinder->memory)) {
-        walk->state = REUSES_FAR_END;
-        walk->first_far_frame = index;
+    const struct short_stack *stack = &far_end->stack;
+    size_t count = far_end->landmark_count;
+    size_t first = far_end->debt ? first_landmark_in_place(far_end, walk->unwinder) : count;
+    bool is_unchanged = first < count && (!first || count - first == MOST_LANDMARKS);
+    if (is_unchanged && short_stack_find(stack, address) < stack->depth) {
+        walk->state = REUSES_ALL;
+        walk->first_far_frame = short_stack_find(stack, address);
     } else if (far_end->debt > MOST_DEBT) {
-        walk->state = GAVE_UP;
+        walk->state = REUSES_PART;
+        walk->first_far_frame =
+            first < count
+                ? short_stack_find(stack, far_end->landmarks[first % MOST_LANDMARKS].address)
+                : stack->depth;
     } else {
         walk->state = WALKS_FAR_END;
         far_end->landmark_count = 0;
@@ -45,7 +55,7 @@ static void reach_far_end(struct deep_walk *walk, uintptr_t address)
 static void add_far_frame(struct deep_walk *walk, uintptr_t address)
 {
     struct far_end *far_end = walk->far_end;
-    struct landmark landmark = {walk->unwinder->return_slot, 0};
+    struct landmark landmark = {walk->unwinder->return_slot, 0, address};
     far_end->debt++;
     if (short_stack_add(&far_end->stack, address) && walk->depth > NEAR_FRAMES + UNSTEADY_FRAMES &&
         checked_word(&walk->unwinder->memory, landmark.slot, &landmark.word))
@@ -74,8 +84,10 @@ enum unwind_end unwind_any_depth(struct unwinder *unwinder, struct far_end *far_
     enum unwind_end end = unwind_from_signal(unwinder, signal_context, visit_frame, &walk);
     if (walk.state == IS_NEAR)
         return end;
-    if (walk.state == GAVE_UP)
+    if (walk.first_far_frame == far_end->stack.depth)
         return UNWIND_LOST;
+    if (walk.state == REUSES_PART && !visit(closure, STACK_OMITTED))
+        return UNWIND_STOPPED;
     if (walk.state == WALKS_FAR_END)
         far_end->end = end;
     for (size_t i = walk.first_far_frame; i < far_end->stack.depth; i++)

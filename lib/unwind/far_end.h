@@ -1,7 +1,8 @@
 /* Walks a stack of any depth at a bounded cost for each sample, on average.
  *
  * The frames past the first NEAR_FRAMES are its far end. A long one seldom changes, so after a walk
- * through it the next samples use it again, as long as its return addresses are still in place. */
+ * through it the next samples use it again, as long as its return addresses are still in place.
+ * If it keeps changing, most samples get only the part that has not, after STACK_OMITTED. */
 #ifndef GMON2_UNWIND_FAR_END_H
 #define GMON2_UNWIND_FAR_END_H
 
@@ -16,7 +17,7 @@ struct far_end {
     enum unwind_end end;
     size_t landmark_count; /* only the last MOST_LANDMARKS are kept */
     struct landmark {
-        uintptr_t slot, word;
+        uintptr_t slot, word, address; /* where a return address lies, what it is, and its frame */
     } landmarks[MOST_LANDMARKS];
     struct short_stack stack;
 };

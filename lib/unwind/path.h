@@ -26,9 +26,10 @@ struct value {
 struct path {
     uintptr_t pc;
     struct value values[FOLLOWED_COUNT];
-    struct value stored_at[FOLLOWED_COUNT]; /* where the path put each register's first value */
-    int32_t highest_call;                   /* the SP's offset at a call, or INT32_MIN */
-    uint8_t mode;                           /* as a frame's */
+    struct value stored[FOLLOWED_COUNT], stored_at[FOLLOWED_COUNT];
+    bool is_on_stack[FOLLOWED_COUNT]; /* stored, and not loaded again */
+    int32_t highest_call;             /* the SP's offset at a call, or INT32_MIN */
+    uint8_t mode;                     /* as a frame's */
 };
 
 struct flow {
@@ -89,13 +90,16 @@ static inline void path_move(struct path *path, unsigned target, unsigned source
     path_set(path, target, value);
 }
 
+/* Only a prologue's store counts: the first, or after a tail call the first since an epilogue. */
 static inline void path_store(struct path *path, unsigned number, struct value address)
 {
-    struct value value = path_sum(path, number, 0);
-    for (unsigned i = 0; i < FOLLOWED_COUNT; i++)
-        if (path->stored_at[i].base == NO_REGISTER &&
-            value_equals(value, (struct value){followed_registers[i], false, 0}))
-            path->stored_at[i] = address;
+    for (unsigned i = 0; i < FOLLOWED_COUNT; i++) {
+        if (followed_registers[i] != number || address.base >= NO_REGISTER || path->is_on_stack[i])
+            continue;
+        path->stored[i] = path->values[i];
+        path->stored_at[i] = address;
+        path->is_on_stack[i] = true;
+    }
 }
 
 static inline void path_load(struct path *path, unsigned number, struct value address)
@@ -107,9 +111,13 @@ static inline void path_load(struct path *path, unsigned number, struct value ad
     struct value value = {address.base, true, address.offset};
     if (!is_known || is_new)
         value = UNKNOWN_VALUE;
-    for (unsigned i = 0; is_known && i < FOLLOWED_COUNT; i++)
-        if (value_equals(path->stored_at[i], address))
-            value = (struct value){followed_registers[i], false, 0};
+    for (unsigned i = 0; is_known && i < FOLLOWED_COUNT; i++) {
+        if (value_equals(path->stored_at[i], address) &&
+            (path->is_on_stack[i] || followed_registers[i] == number)) {
+            value = path->stored[i];
+            path->is_on_stack[i] = false;
+        }
+    }
     path_set(path, number, value);
 }
 

@@ -105,6 +105,13 @@ static bool lies_higher(const struct frame *callee, uintptr_t sp, uintptr_t retu
            (sp == callee_sp && (callee->interrupted || return_slot > callee->return_slot));
 }
 
+/* Only if the walk has surely looked in the right place for a return address. */
+static bool zero_ends_the_stack(const struct frame *callee, const struct frame_rules *rules)
+{
+    return !rules->is_inferred &&
+           (ARCH_CALL_PUSHES == 0 || (callee->trust == FRAME_CERTAIN && !callee->interrupted));
+}
+
 enum step step_by_rules(const struct frame *callee, const struct frame_rules *rules,
                         struct checked_memory *memory, struct frame *caller)
 {
@@ -130,11 +137,8 @@ enum step step_by_rules(const struct frame *callee, const struct frame_rules *ru
     if (!(rules->is_trampoline || lies_higher(callee, sp, caller->return_slot)) ||
         !frame_register(caller, memory, return_register, &pc))
         return STEP_FAILED;
-    /* A zero is a thread's start only if the walk has surely looked in the right place. */
     if (!pc)
-        return rules->is_inferred || (callee->trust != FRAME_CERTAIN && ARCH_CALL_PUSHES != 0)
-                   ? STEP_FAILED
-                   : STEP_NO_CALLER;
+        return zero_ends_the_stack(callee, rules) ? STEP_NO_CALLER : STEP_FAILED;
 
     caller->trust = rules->is_inferred ? FRAME_INFERRED : FRAME_CERTAIN;
     frame_set_register(caller, ARCH_SP_REGISTER, sp);

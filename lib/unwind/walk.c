@@ -78,22 +78,35 @@ static bool accept_doubtful(struct unwinder *unwinder, const struct frame *calle
             frame_follows_call(caller, &unwinder->memory));
 }
 
-/* Also finds the caller's rules. */
-static enum step step_to_caller(struct unwinder *unwinder, const struct frame *callee,
-                                struct frame *caller)
+/* By the rules in the workspace, which it replaces with the caller's. */
+static enum step follow_rules(struct unwinder *unwinder, const struct frame *callee,
+                              struct frame *caller)
 {
     const struct frame_rules *rules = &unwinder->workspace.current;
     bool is_doubtful = rules->is_inferred || callee->trust != FRAME_CERTAIN;
     frame_copy(caller, callee);
     enum step step = step_by_rules(callee, rules, &unwinder->memory, caller);
-    if (step == STEP_NO_CALLER)
+    if (step != STEP_TAKEN)
         return step;
-    if (step == STEP_TAKEN &&
-        (is_doubtful ? accept_doubtful(unwinder, caller) : find_rules(unwinder, caller)))
+    bool is_caller = is_doubtful ? accept_doubtful(unwinder, caller) : find_rules(unwinder, caller);
+    return is_caller ? STEP_TAKEN : STEP_FAILED;
+}
+
+/* Also finds the caller's rules. */
+static enum step step_to_caller(struct unwinder *unwinder, const struct frame *callee,
+                                struct frame *caller)
+{
+    bool has_data = !unwinder->workspace.current.is_inferred;
+    enum step step = follow_rules(unwinder, callee, caller);
+    if (step != STEP_FAILED || (has_data && callee->trust == FRAME_CERTAIN && !callee->interrupted))
         return step;
     /* The unwind data of assembly is often right at its calls and wrong between them. */
-    if (!is_doubtful && !callee->interrupted)
-        return STEP_FAILED;
+    if (has_data && callee->interrupted) {
+        unwinder->address_of_rules = 0;
+        infer_rules(unwinder, callee);
+        if (follow_rules(unwinder, callee, caller) == STEP_TAKEN)
+            return STEP_TAKEN;
+    }
     for (unsigned number = 0; number < GUESS_COUNT; number++) {
         frame_copy(caller, callee);
         if (guess_caller(caller, &unwinder->memory, number) && accept_doubtful(unwinder, caller))

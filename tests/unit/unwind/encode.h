@@ -42,5 +42,6 @@ void add_index_tests(TCase *tests);
 void add_rule_tests(TCase *tests);
 void add_expression_tests(TCase *tests);
 void add_cache_tests(TCase *tests);
+void add_short_stack_tests(TCase *tests);
 
 #endif

@@ -6,7 +6,7 @@ stack_walk = static_library(
 
 unwind_suites = {
   'damage': ['damage.c'],
-  'properties': ['properties.c', 'encode.c', 'cache.c', 'expressions.c', 'index.c', 'readers.c', 'rules.c'],
+  'properties': ['properties.c', 'encode.c', 'cache.c', 'expressions.c', 'index.c', 'readers.c', 'rules.c', 'short_stacks.c'],
 }
 foreach name, sources : unwind_suites
   test(
@@ -21,10 +21,15 @@ foreach name, sources : unwind_suites
   )
 endforeach
 
-# test_unwind.py builds these itself. Naming them here gives clang-tidy their include paths.
+# The tests build these themselves. Naming them here gives clang-tidy their include paths.
 static_library(
   'unwind-programs',
-  files('../../programs/unwind/compare.c', '../../programs/unwind/single_step.c'),
+  files(
+    '../../programs/unwind/compare.c',
+    '../../programs/unwind/inferred.c',
+    '../../programs/unwind/single_step.c',
+    '../../programs/unwind/wild.c',
+  ),
   include_directories: [runtime_includes, include_directories('../../programs')],
   build_by_default: false,
 )

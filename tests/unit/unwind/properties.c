@@ -14,6 +14,7 @@ Suite *test_suite(void)
     add_rule_tests(tests);
     add_expression_tests(tests);
     add_cache_tests(tests);
+    add_short_stack_tests(tests);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -1,0 +1,27 @@
+/* Spends its time in the routine of routines.S that argv[1] names. */
+#include "load.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+typedef void routine(long count, void *callee);
+
+DISTINCT void caller(routine *callee)
+{
+    void *next = dlsym(RTLD_DEFAULT, "pushes");
+    for (CPU_MS(150))
+        callee(2000000, next);
+}
+
+int main(int count, char **words)
+{
+    enum { SIZE = 24 };
+    void *code = count == 2 ? dlsym(RTLD_DEFAULT, words[1]) : NULL;
+    REQUIRE(code);
+    if (strcmp(words[1], "to_be_copied") == 0) {
+        void *copy = mmap(NULL, SIZE, PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        REQUIRE(copy != MAP_FAILED);
+        code = memcpy(copy, code, SIZE);
+    }
+    caller((routine *)code);
+}
