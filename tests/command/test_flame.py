@@ -15,6 +15,7 @@ from support.paths import PROGRAMS
 from support.pprof_writer import MS, SyntheticProfile
 
 ADD = "shop::stock::Shelf<unsigned int>::add(unsigned int)"
+WITH_WAITS = (*SyntheticProfile.types, ("wall", "nanoseconds"))
 WHOLE_GRAPH = ["all 100", "serve 70, main 30", "read 30, walk 30", "read 20, walk 10"]
 
 
@@ -226,7 +227,7 @@ def test_source_that_is_left_out_moved_or_newer(browser, lab):
 
 
 def test_cpu_or_elapsed_time(browser, lab):
-    profile = SyntheticProfile(types=(*SyntheticProfile.types, ("wall", "nanoseconds")))
+    profile = SyntheticProfile(types=WITH_WAITS)
     profile.samples += [
         (["work", "main"], (200 * MS, 0, 200 * MS), {}),
         (["work", "main"], (0, 3, 0), {}),
@@ -249,13 +250,33 @@ def test_cpu_or_elapsed_time(browser, lab):
     assert page.functions() == reported(lab)
 
 
+def test_a_run_that_mostly_waited_says_so(browser, lab):
+    gmon2(lab, "record", "-q", "sleep", "0.6")
+    page = Page(browser, lab)
+    elapsed = json.loads(gmon2(lab, "report", "--json").stdout)["elapsed"]
+    assert seconds(page.texts("#totals > span")[1]) == shown(elapsed) and elapsed >= 0.6
+    assert page.text("#warnings") == "The run mostly waited; 'gmon2 record --wall' shows where and why."
+
+    gmon2(lab, "record", "-q", "--wall", "sleep", "0.6")
+    page = Page(browser, lab)
+    assert page.text("#warnings") == "The run mostly waited; Elapsed (e) shows where and why."
+    page.press("e")
+    assert page.texts("#warnings p") == [] and page.functions() == reported(lab, "--wall")
+
+
+def test_threads_that_were_not_watched_are_mentioned(browser, lab):
+    profile = SyntheticProfile(types=WITH_WAITS, comments=["threads not watched: 2"])
+    profile.samples.append((["main"], (0, 0, MS), {"wait": "sleep"}))
+    profile.write(lab.dir / "gmon2.pb")
+    assert "did not show where 2 threads waited" in Page(browser, lab, "--wall").text("#warnings")
+
+
 def test_comparison(browser, lab):
     for name, parse, send, calls, extra in [("old.pb", 200, 400, 10, "gone"), ("new.pb", 600, 405, 30, "added")]:
         profile = SyntheticProfile().time(["parse", "main"], parse).time(["send", "main"], send)
         profile.time([extra, "main"], 200).calls("main", "parse", calls).write(lab.dir / name)
     page = Page(browser, lab, "--diff", "old.pb", "new.pb")
-    changes = {name: cells[1::2] for name, cells in page.table().items()}
-    assert next(iter(changes)) == "parse"
+    changes = {name: cells[2::2] for name, cells in page.table().items()}
     assert changes == {
         "parse": ["+0.400 s", "+0.400 s", "+20"],
         "added": ["+0.200 s", "+0.200 s", ""],
@@ -268,11 +289,39 @@ def test_comparison(browser, lab):
     assert page.frames()[-1] == "send 50, parse 25, gone 25"
 
 
+def diff_rows(lab, *options):
+    rows = json.loads(gmon2(lab, "diff", "--json", *options, "old.pb", "gmon2.pb").stdout)["rows"]
+    return [(row["name"], shown(row["explains"])) for row in rows]
+
+
+def explained(page):
+    return [(name, seconds(cells[0].lstrip("~").replace("−", "-"))) for name, cells in page.table().items()]
+
+
+def test_a_comparison_leads_with_the_cause(browser, lab):
+    for name, lookups, waited in [("old.pb", 100, 100), ("gmon2.pb", 900, 3000)]:
+        profile = SyntheticProfile(types=WITH_WAITS)
+        profile.samples += [
+            (["lookup", "loop", "main"], (lookups * MS, 0, lookups * MS), {"thread_name": "one"}),
+            (["lookup", "loop"], (0, lookups, 0), {"thread_name": "one"}),
+            (["loop", "main"], (0, 1, 0), {"thread_name": "one"}),
+            (["take", "main"], (0, 0, waited * MS), {"thread_name": "two", "wait": "sleep"}),
+        ]
+        profile.write(lab.dir / name)
+    page = Page(browser, lab, "--diff", "old.pb")
+    assert explained(page) == diff_rows(lab) and explained(page)[0] == ("loop", 0.8)
+    assert page.text("#chosen") == "loop"
+    page.press("e")
+    assert explained(page) == diff_rows(lab, "--wall") and page.text("#chosen") == "take"
+    page.enter("thread", "one")
+    assert "Explains" not in page.texts("[data-sort]") and next(iter(page.table())) == "lookup"
+
+
 def test_a_comparison_matches_functions_as_diff_does(browser, lab):
     SyntheticProfile().time(["work.isra.0", "main"], 100).write(lab.dir / "old.pb")
     SyntheticProfile().time(["work.constprop.3", "main"], 900).write(lab.dir / "gmon2.pb")
     rows = json.loads(gmon2(lab, "diff", "--json", "old.pb", "gmon2.pb").stdout)["rows"]
-    changes = {name: cells[1] for name, cells in Page(browser, lab, "--diff", "old.pb").table().items()}
+    changes = {name: cells[2] for name, cells in Page(browser, lab, "--diff", "old.pb").table().items()}
     assert changes == {"work": "+0.800 s", "main": ""} and changes.keys() == {row["name"] for row in rows}
 
 
@@ -281,7 +330,14 @@ def test_unknown_calls_are_marked(browser, lab):
     profile.time(["work", "main"], 100).write(lab.dir / "gmon2.pb")
     page = Page(browser, lab)
     assert page.functions() == reported(lab) == {"work": (0.1, 0.1, None), "main": (0, 0.1, None)}
-    assert page.neighbours("callers") == {"main": (0.1, None)}
+    assert page.neighbours("callers") == {"main": (0.1, None)} and "not counted" in page.text("#unknown-calls")
+    page.press("/", "main", "Enter", "4")
+    assert page.text(".callee") == "work 0.100 s, ? calls"
+
+    counted = SyntheticProfile().time(["work", "main"], 100).calls("main", "work", 3).calls("main", "quick", 7)
+    counted.write(lab.dir / "new.pb")
+    calls = {name: cells[-2:] for name, cells in Page(browser, lab, "--diff", "gmon2.pb", "new.pb").table().items()}
+    assert calls == {"work": ["3", "?"], "quick": ["7", "?"], "main": ["", "?"]}
 
 
 def test_events_and_profiles_without_time(browser, lab):

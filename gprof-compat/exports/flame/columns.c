@@ -1,5 +1,6 @@
 #include "exports/flame/columns.h"
 
+#include "comparison/sampling_error.h"
 #include "reports/json.h"
 #include "symbols/captions.h"
 #include "symbols/names.h"
@@ -47,7 +48,7 @@ static struct captions *captions_of(const struct catalog *entries, bool with_inl
 static void add_functions(json_object *root, const struct catalog *functions)
 {
     json_object *table = ADD_TABLE(root, "functions", "name", "label", "symbol", "module", "key",
-                                   "file", "line", "uncounted");
+                                   "file", "line", "uncounted", "wasUncounted");
     json_object *module_names = json_object_new_array();
     json_object_object_add(root, "modules", module_names);
     /* As in a report, a name takes no hint for a namesake that is only ever inlined. */
@@ -72,7 +73,8 @@ static void add_functions(json_object *root, const struct catalog *functions)
         add_number(table, "key", unused_key(keys, name));
         add_number(table, "file", entry->file);
         add_number(table, "line", entry->line);
-        add_number(table, "uncounted", entry->is_uncounted);
+        add_number(table, "uncounted", entry->is_uncounted[NEW]);
+        add_number(table, "wasUncounted", entry->is_uncounted[OLD]);
     }
     catalog_clear(&modules);
 }
@@ -111,9 +113,33 @@ static void add_calls(json_object *root, const struct catalog *calls)
     }
 }
 
+static void add_causes(json_object *causes, const char *name, const struct page_tables *tables,
+                       enum page_time time)
+{
+    if (!tables->comparisons[time])
+        return;
+    g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
+    CATALOG_EACH(struct page_function, entry, &tables->functions) {
+        g_hash_table_insert(entries, (void *)entry->changes[time], entry);
+    }
+    json_object *table = ADD_TABLE(causes, name, "function", "explains", "isChance");
+    ARRAY_EACH(const struct change, change, tables->comparisons[time]->changes) {
+        const struct page_function *entry = g_hash_table_lookup(entries, change);
+        if (!entry)
+            continue;
+        add_number(table, "function", catalog_index(entry));
+        add_number(table, "explains", (int64_t)change->explains);
+        add_number(table, "isChance", is_within_error(change->explains, change->explains_variance));
+    }
+}
+
 void add_columns(json_object *root, const struct page_tables *tables)
 {
     add_functions(root, &tables->functions);
     add_stacks(root, tables);
     add_calls(root, &tables->calls);
+    json_object *causes = json_object_new_object();
+    add_causes(causes, "cpu", tables, PAGE_CPU);
+    add_causes(causes, "elapsed", tables, PAGE_ELAPSED);
+    json_object_object_add(root, "causes", causes);
 }

@@ -6,7 +6,7 @@
 
 #include "exports/flame/tables.h"
 
-/* Adds modules, functions, sites, nodes, samples and calls. */
+/* Adds modules, functions, sites, nodes, samples, calls and causes. */
 void add_columns(json_object *root, const struct page_tables *tables);
 
 #endif

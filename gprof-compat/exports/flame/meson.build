@@ -2,8 +2,8 @@
 # they are joined into one, each after those it imports, and so need their imports no more.
 scripts = [
   'profile', 'dom', 'format', 'address', 'names', 'stacks', 'sums', 'selection', 'frames',
-  'changes', 'colours', 'navigation', 'tooltip', 'painting', 'graph', 'table', 'details', 'source',
-  'pickers', 'summary', 'controls', 'main',
+  'changes', 'colours', 'navigation', 'tooltip', 'painting', 'graph', 'columns', 'table',
+  'details', 'source', 'pickers', 'summary', 'controls', 'main',
 ]
 script = ''
 foreach name : scripts

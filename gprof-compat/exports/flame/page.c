@@ -5,6 +5,7 @@
 #include "exports/flame/excerpts.h"
 #include "flame_page.h"
 #include "model/labels.h"
+#include "model/summary.h"
 #include "reports/footnotes.h"
 #include "reports/json.h"
 
@@ -79,6 +80,9 @@ static json_object *run_as_json(const struct page_run *run)
     json_object_object_add(object, "unrecorded", json_object_new_uint64(time_in_no_row(profile)));
     json_object_object_add(object, "notes", json_text(g_strstrip(notes->str)));
     json_object_object_add(object, "warnings", json_text(g_strstrip(warnings->str)));
+    json_object_object_add(
+        object, "unwatched",
+        json_object_new_uint64(summary_value(profile->summary, THREADS_NOT_WATCHED)));
     add_flag(object, "hasWaits", profile->has_waits);
     add_flag(object, "lacksWaits", profile->lacks_waits);
     add_flag(object, "sumsProcesses", has_summed_processes(&profile->processes));

@@ -1,6 +1,5 @@
 #include "exports/flame/tables.h"
 
-#include "comparison/pairing.h"
 #include "symbols/uncounted.h"
 
 /* The reading of one profile. */
@@ -27,6 +26,21 @@ static int32_t file_row(struct reading *reading, const char *path)
     return row_of(catalog_intern(&reading->tables->files, &path, sizeof path, sizeof path));
 }
 
+static void note_changes(const struct reading *reading, const struct function *function,
+                         struct page_function *entry)
+{
+    for (enum page_time time = 0; time < PAGE_TIMES; time++) {
+        const struct comparison *comparison = reading->tables->comparisons[time];
+        const struct change *change =
+            comparison ? change_of(comparison, reading->is_old ? OLD : NEW, function) : NULL;
+        if (!change)
+            continue;
+        entry->changes[time] = change;
+        for (unsigned side = OLD; side <= NEW; side++)
+            entry->is_uncounted[side] |= change->has_unknown_calls[side];
+    }
+}
+
 static struct page_function *function_entry(struct reading *reading,
                                             const struct function *function)
 {
@@ -45,7 +59,9 @@ static struct page_function *function_entry(struct reading *reading,
         entry->file = file_row(reading, beginning.file);
         entry->line = (int32_t)beginning.line;
     }
-    entry->is_uncounted |= calls_are_unknown(reading->symbolizer, function);
+    entry->is_uncounted[reading->is_old ? OLD : NEW] |=
+        calls_are_unknown(reading->symbolizer, function);
+    note_changes(reading, function, entry);
     return entry;
 }
 
@@ -139,15 +155,27 @@ static void for_each_table(struct page_tables *tables, void (*apply)(struct cata
         apply(all[i]);
 }
 
+static struct comparison *compare_by_cause(struct symbolizer *const symbolizers[2])
+{
+    struct comparison *comparison = compare_profiles(symbolizers, false);
+    sort_changes(comparison, BY_CAUSE);
+    return comparison;
+}
+
 void page_tables_fill(struct page_tables *tables, const struct page_request *request)
 {
+    *tables = (struct page_tables){0};
     for_each_table(tables, catalog_init);
     struct symbolizer *symbolizers[] = {
         [OLD] = request->old.symbolizer, [NEW] = request->run.symbolizer};
     struct pairing pairing = {0};
+    if (symbolizers[OLD])
+        tables->comparisons[PAGE_CPU] = compare_by_cause(symbolizers);
     profile_measure_wall(symbolizers[NEW]->profile, 0);
     if (symbolizers[OLD]) {
         profile_measure_wall(symbolizers[OLD]->profile, 0);
+        if (symbolizers[OLD]->profile->has_waits && symbolizers[NEW]->profile->has_waits)
+            tables->comparisons[PAGE_ELAPSED] = compare_by_cause(symbolizers);
         pairing = pair_functions(symbolizers, request->holds_inlined);
     }
     add_profile(tables, request, false, pairing.identity_of[NEW]);

@@ -14,7 +14,7 @@ const DEFAULTS = {
   callers: "", // the same, for the sandwich's callers
   function: "",
   search: "",
-  sort: isComparison ? "self-change" : "self",
+  sort: isComparison ? "cause" : "self",
   table: "whole",
 };
 
@@ -28,7 +28,8 @@ const CHOICES = {
   time: ["cpu", "elapsed"],
   inline: ["on", "off"],
   widths: isComparison ? ["new", "old"] : [],
-  sort: ["self", "total", "calls", ...(isComparison ? ["self-change", "total-change", "calls-change"] : ["per-call"])],
+  sort: isComparison ? ["cause", "self", "self-change", "total", "total-change", "calls", "calls-change"]
+                     : ["self", "total", "calls", "per-call"],
   table: ["whole", "zoom"],
 };
 

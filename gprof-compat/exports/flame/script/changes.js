@@ -1,7 +1,7 @@
 // How a time or a count differs from the old profile's.
 import { element } from "./dom.js";
 import { formatChange, formatCount, signOf } from "./format.js";
-import { profile } from "./profile.js";
+import { isEverUncounted, profile } from "./profile.js";
 
 /**
  * As in gmon2 diff: the number of samples in a time varies by about its square root.
@@ -14,15 +14,27 @@ export function isWithinError(now, old) {
 }
 
 /**
+ * @param {number} amount
+ * @param {boolean} isChance
+ */
+export function changeCell(amount, isChance) {
+  if (!amount) return element("span", "");
+  if (!isChance) return element("span", amount > 0 ? "worse" : "better", formatChange(amount));
+  const change = element("span", "faint", `~${formatChange(amount)}`);
+  change.title = "Within sampling error";
+  return change;
+}
+
+/**
  * @param {number} now
  * @param {number} old
  */
-export function timeChange(now, old) {
-  if (now === old) return element("span", "");
-  if (!isWithinError(now, old)) return element("span", now > old ? "worse" : "better", formatChange(now - old));
-  const change = element("span", "faint", `~${formatChange(now - old)}`);
-  change.title = "Within sampling error";
-  return change;
+export const timeChange = (now, old) => changeCell(now - old, isWithinError(now, old));
+
+export function unknownCalls() {
+  const cell = element("span", "count faint", "?");
+  cell.title = "'record --calls' could not count this function's calls";
+  return cell;
 }
 
 /**
@@ -31,7 +43,8 @@ export function timeChange(now, old) {
  * @param {number} callee NONE for all calls.
  */
 export function callsChange(now, old, callee) {
-  if (now === old || profile.functions.uncounted[callee]) return element("span", "");
+  if (isEverUncounted(callee)) return unknownCalls();
+  if (now === old) return element("span", "");
   const text = signOf(now - old) + formatCount(now > old ? now - old : old - now);
   return element("span", now > old ? "worse" : "better", text);
 }

@@ -1,6 +1,7 @@
 // The chosen function: its whole name, its numbers, its callers and its callees.
 import { go, view } from "./address.js";
 import { callsChange, timeChange } from "./changes.js";
+import { amountCell, callsCell } from "./columns.js";
 import { byId, element, fill, isPlainKey, selectAll } from "./dom.js";
 import { formatCalls, formatCount, formatPart } from "./format.js";
 import { nameElement } from "./names.js";
@@ -8,7 +9,6 @@ import { toFunction } from "./navigation.js";
 import { NONE, isComparison, moduleOf, profile } from "./profile.js";
 import { chosenFunction, inlinedFunctions, remembered, selection } from "./selection.js";
 import { Flow, entryIn, sumNeighbours } from "./sums.js";
-import { amountCell, callsCell } from "./table.js";
 
 const FIRST_NEIGHBOURS = 40;
 
@@ -85,6 +85,7 @@ export async function copyName() {
   } catch {
     // A page that was served over plain HTTP has no clipboard.
     byId("full-name").hidden = false;
+    byId("full-name").scrollIntoView({ block: "nearest" });
     getSelection()?.selectAllChildren(byId("full-name"));
     byId("copy").textContent = "Press Ctrl+C";
   }

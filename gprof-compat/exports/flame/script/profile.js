@@ -7,6 +7,7 @@
  * @property {boolean} mostly_waited
  * @property {boolean} hasWaits
  * @property {boolean} lacksWaits Some of its files do.
+ * @property {number} unwatched How many threads' waits the kernel did not show.
  * @property {boolean} sumsProcesses The stacks of some processes cannot be told apart.
  * @property {number} period What one sample is worth.
  * @property {number} unselected CPU time outside --thread and --region.
@@ -27,6 +28,8 @@
  * @property {string | null} problem Why it is missing, or may not be what was compiled.
  * @property {Record<number, string | undefined>} lines
  *
+ * @typedef {{function: number[], explains: number[], isChance: number[]}} Causes The rows of gmon2 diff.
+ *
  * @typedef {object} Profile
  * @property {string} program
  * @property {string | null} event What was counted, unless it is time in nanoseconds.
@@ -40,15 +43,16 @@
  * @property {string[]} modules
  * @property {SourceFile[]} files
  * @property {{name: string[], label: string[], symbol: string[], module: number[], key: number[],
- *             file: number[], line: number[], uncounted: number[]}} functions
+ *             file: number[], line: number[], uncounted: number[], wasUncounted: number[]}} functions
  *   A key stands for a function in addresses. It begins at its file and line. The calls of an
- *   uncounted function are unknown.
+ *   uncounted function are unknown; wasUncounted says that of the old profile.
  * @property {{function: number[], file: number[], line: number[], outer: number[]}} sites
  *   Lines of functions. An inlined one has an outer site, which it was inlined into.
  * @property {{parent: number[], site: number[]}} nodes Stacks as a tree; parents come first.
  * @property {{labels: number[], node: number[], amount: number[]}} samples
  * @property {{labels: number[], site: number[], callee: number[], count: string[]}} calls
  *   Counts are strings because numbers are exact only to 2^53.
+ * @property {{cpu?: Causes, elapsed?: Causes}} causes
  */
 
 /** @type {Profile} */
@@ -59,8 +63,11 @@ export const functionCount = profile.functions.name.length;
 export const isComparison = profile.runs.length > 1;
 export const hasInlined = profile.sites.outer.some((outer) => outer !== NONE);
 export const hasWaiting = profile.runs.every((run) => run.hasWaits);
-export const hasUncounted = profile.functions.uncounted.includes(1);
+export const hasUncounted = profile.functions.uncounted.includes(1) || profile.functions.wasUncounted.includes(1);
 export const callCounts = BigUint64Array.from(profile.calls.count, (count) => BigInt(count));
+
+/** @param {number} fn */
+export const isEverUncounted = (fn) => Boolean(profile.functions.uncounted[fn] || profile.functions.wasUncounted[fn]);
 
 /** @param {number} fn */
 export const moduleOf = (fn) => profile.modules[profile.functions.module[fn]];

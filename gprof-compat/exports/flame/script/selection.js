@@ -1,7 +1,7 @@
 // The part of the profile that the view selects, with its sums. Each is kept until the view outdates it.
 import { functionWithKey, view } from "./address.js";
 import { findFunctions } from "./names.js";
-import { NONE, hasWaiting, isComparison, profile } from "./profile.js";
+import { NONE, functionCount, hasWaiting, isComparison, profile } from "./profile.js";
 import { buildTree, weighTree } from "./stacks.js";
 import { countCalls, sumByFunction } from "./sums.js";
 
@@ -73,12 +73,24 @@ export const searchMatches = remembered(() => [view.search], () => findFunctions
 
 /** 1 for each function that is inlined somewhere in the tree. */
 export const inlinedFunctions = remembered(() => [currentTree()], () => {
-  const { fn, isInlined } = currentTree(), marks = new Uint8Array(profile.functions.name.length);
+  const { fn, isInlined } = currentTree(), marks = new Uint8Array(functionCount);
   isInlined.forEach((inlined, node) => inlined && (marks[fn[node]] = 1));
   return marks;
 });
 
+/** The rows of gmon2 diff, if it was run with the view's choices. A function's rank is higher the earlier it comes. */
+export const causes = remembered(() => [selection()], () => {
+  const isNarrowed = PICKERS.some((picker) => view[picker]) || (showsWaiting() && view.without);
+  const rows = profile.causes[showsWaiting() ? "elapsed" : "cpu"];
+  if (!rows || isNarrowed || view.inline === "on") return null;
+  const rank = new Int32Array(functionCount);
+  rows.function.forEach((fn, row) => (rank[fn] = rows.function.length - row));
+  return { ...rows, rank };
+});
+
 const hottestFunction = remembered(() => [selection()], () => {
+  const firstCause = causes()?.function[0];
+  if (firstCause !== undefined) return firstCause;
   const { main, other } = selection();
   let hottest = NONE, most = -Infinity;
   main.functions.self.forEach((self, fn) => {

@@ -1,5 +1,6 @@
 // The chosen function's source, with each line's time and the calls that it makes.
 import { go, view } from "./address.js";
+import { amountCell } from "./columns.js";
 import { byId, element, fill } from "./dom.js";
 import { formatAmount, formatCalls, formatCount, formatMany } from "./format.js";
 import { nameElement } from "./names.js";
@@ -7,7 +8,6 @@ import { toFunction } from "./navigation.js";
 import { NONE, profile } from "./profile.js";
 import { chosenFunction, remembered, selection } from "./selection.js";
 import { sumLines } from "./sums.js";
-import { amountCell } from "./table.js";
 
 const CONTEXT_LINES = 3, CALLEES_OF_A_LINE = 6;
 /** @type {import("./profile.js").SourceFile} */
@@ -20,7 +20,8 @@ function makeCalleeButtons(flow) {
   const callees = [...flow.callees].sort(([, a], [, b]) => b.total - a.total || Number(b.calls - a.calls));
   /** @type {HTMLElement[]} */
   const buttons = callees.slice(0, CALLEES_OF_A_LINE).map(([fn, { total, calls, isInlined }]) => {
-    const facts = [total && formatAmount(total), calls && formatCalls(calls)].filter(Boolean).join(", ");
+    const counted = !isInlined && profile.functions.uncounted[fn] ? "? calls" : calls && formatCalls(calls);
+    const facts = [total && formatAmount(total), counted].filter(Boolean).join(", ");
     const button = element("button", "callee", nameElement(fn, isInlined), " ", element("span", "faint", facts));
     button.addEventListener("click", () => go({ ...toFunction(fn), ...(isInlined && { inline: "on" }) }));
     return button;

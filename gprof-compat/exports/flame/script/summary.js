@@ -59,8 +59,10 @@ function drawWarnings() {
   if (!profile.hasStacks) warnings.push("A gmon file has no stacks; 'gmon2 record' gives them.");
   const remedy = hasWaiting ? "Elapsed (e)" : "'gmon2 record --wall'";
   if (run.mostly_waited && !showsWaiting()) warnings.push(`The run mostly waited; ${remedy} shows where and why.`);
-  if (run.lacksWaits && showsWaiting())
+  if (profile.runs.some((each) => each.lacksWaits) && showsWaiting())
     warnings.push("Some files were recorded without --wall, and add only CPU time.");
+  for (const { files, unwatched } of profile.runs.filter((each) => each.unwatched && showsWaiting()))
+    warnings.push(`${files}: the kernel did not show where ${formatMany(unwatched, "thread")} waited.`);
   if (run.sumsProcesses && view.process)
     warnings.push("The stacks of many processes were summed; 'gmon2 report --by process' has each one's time.");
   if (view.function && functionWithKey(view.function) === NONE)

@@ -1,100 +1,14 @@
 // The table of functions. Only the rows in view exist, and only as many are sorted.
 import { adjust, go, view } from "./address.js";
-import { callsChange, timeChange } from "./changes.js";
+import { followedFrame, sortedColumn, tableColumns, tableSums } from "./columns.js";
 import { byId, element, fill, isPlainKey } from "./dom.js";
-import { formatAmount, formatCount, formatMany, formatPerCall, formatShare } from "./format.js";
-import { zoomedFrame } from "./frames.js";
+import { formatCount, formatMany } from "./format.js";
 import { nameElement } from "./names.js";
 import { toFunction, toSource } from "./navigation.js";
-import { NONE, functionCount, hasUncounted, isComparison, moduleOf, profile } from "./profile.js";
+import { NONE, functionCount, hasUncounted, moduleOf, profile } from "./profile.js";
 import { chosenFunction, inlinedFunctions, isWholeRun, remembered, searchMatches, selection } from "./selection.js";
-import { withTotals } from "./stacks.js";
-import { sumByFunction } from "./sums.js";
 
 const TABLE_ROW_PIXELS = 24, FIRST_SORTED_ROWS = 200;
-
-/**
- * @typedef {object} Column
- * @property {string} id
- * @property {string} title
- * @property {(fn: number) => number} value
- * @property {(fn: number) => HTMLElement} cell
- */
-
-/**
- * An amount and its share, over a bar.
- * @param {number} amount
- * @param {number} whole
- */
-export function amountCell(amount, whole) {
-  const cell = element("span", "amount");
-  if (!amount) return cell;
-  cell.append(formatAmount(amount), " ", element("span", "share", formatShare(amount, whole)));
-  cell.style.setProperty("--share", formatShare(amount, whole));
-  return cell;
-}
-
-/**
- * @param {bigint} calls
- * @param {number} callee
- */
-export function callsCell(calls, callee) {
-  if (!profile.functions.uncounted[callee]) return element("span", "count", calls ? formatCount(calls) : "");
-  const cell = element("span", "count faint", "?");
-  cell.title = "This function's calls were not counted";
-  return cell;
-}
-
-/** The frame that the table is narrowed to, if any. */
-function followedFrame() {
-  const frame = view.table === "zoom" ? zoomedFrame() : null;
-  return frame && frame.fn !== NONE ? frame : null;
-}
-
-const tableSums = remembered(() => [selection(), followedFrame()], () => {
-  const { tree, main, other } = selection(), frame = followedFrame();
-  /** @param {import("./selection.js").Part} part */
-  const sum = (part) =>
-    (frame && part.whole ? sumByFunction(tree, withTotals(tree, frame.narrow(part.nodes.self))) : part.functions);
-  // A call is counted by caller and callee, not by stack, so a zoom has no calls of its own.
-  const hasCalls = !frame && (Boolean(main.allCalls || other.allCalls) || hasUncounted);
-  return { now: sum(main), old: sum(other), hasCalls };
-});
-
-export const tableColumns = remembered(() => [tableSums()], () => {
-  const { main, other } = selection(), { now, old, hasCalls } = tableSums(), { uncounted } = profile.functions;
-  /** @type {Column[]} */
-  const columns = [];
-  /** @param {string} id @param {string} title @param {Column["value"]} value @param {Column["cell"]} cell */
-  const add = (id, title, value, cell) => columns.push({ id, title, value, cell });
-  /** @param {"self" | "total"} kind @param {string} title */
-  const addTime = (kind, title) => {
-    const [times, oldTimes] = [now[kind], old[kind]];
-    add(kind, title, (fn) => times[fn], (fn) => amountCell(times[fn], main.whole));
-    if (!isComparison) return;
-    add(`${kind}-change`, "Change", (fn) => Math.abs(times[fn] - oldTimes[fn]),
-        (fn) => timeChange(times[fn], oldTimes[fn]));
-  };
-  addTime("self", "Self");
-  if (profile.hasStacks) addTime("total", "Total");
-  if (!hasCalls) return columns;
-  /** @param {number} fn */
-  const calls = (fn) => (uncounted[fn] ? 0n : main.calls[fn]);
-  add("calls", "Calls", (fn) => Number(calls(fn)), (fn) => callsCell(main.calls[fn], fn));
-  if (isComparison) {
-    /** @param {number} fn */
-    const oldCalls = (fn) => (uncounted[fn] ? 0n : other.calls[fn]);
-    add("calls-change", "Change", (fn) => Math.abs(Number(calls(fn) - oldCalls(fn))),
-        (fn) => callsChange(calls(fn), oldCalls(fn), fn));
-  } else {
-    add("per-call", profile.hasStacks ? "Total/call" : "Self/call",
-        (fn) => (calls(fn) ? now.total[fn] / Number(calls(fn)) : 0),
-        (fn) => element("span", "faint", formatPerCall(now.total[fn], calls(fn))));
-  }
-  return columns;
-});
-
-const sortedColumn = () => tableColumns().find((column) => column.id === view.sort) ?? tableColumns()[0];
 
 /**
  * The first few in order. Most of the others are turned away by one comparison.
@@ -171,9 +85,9 @@ const drawHeadings = remembered(() => [tableRows()], () => {
   });
   byId("headings").replaceChildren(...headings, element("span", "name", "Function"));
   const callsWidth = Math.max(7, formatCount(selection().main.allCalls).length + 1);
-  /** @param {Column} column */
+  /** @param {import("./columns.js").Column} column */
   const widthOf = ({ id }) =>
-    (id.startsWith("calls") ? `${callsWidth}ch` : id.includes("-") ? "var(--short)" : "var(--amount)");
+    (id.startsWith("calls") ? `${callsWidth}ch` : ["self", "total"].includes(id) ? "var(--amount)" : "var(--short)");
   byId("table").style.setProperty("--columns", `${tableColumns().map(widthOf).join(" ")} minmax(12em, 1fr)`);
   byId("rows").style.height = `${tableRows().length * TABLE_ROW_PIXELS}px`;
   byId("table").scrollTop = 0;
@@ -184,6 +98,7 @@ export function drawTable() {
   drawRowsInView();
   const frame = followedFrame(), count = formatMany(tableRows().length, "function");
   const isZoomed = view.zoom && view.view !== "source";
+  byId("unknown-calls").hidden = !(hasUncounted && tableSums().hasCalls);
   if (frame) byId("caption").replaceChildren(`${count} in the stacks through `, nameElement(frame.fn));
   else byId("caption").replaceChildren(isZoomed ? `${count} in all stacks, not just the zoom` : count);
 }

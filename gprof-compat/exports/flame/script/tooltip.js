@@ -20,7 +20,8 @@ function describeFrame(frame) {
   if (isComparison) say(`${formatAmount(frame.other)} before `, timeChange(frame.main, frame.other));
   else if (frame.other) say(`${formatAmount(frame.other)} of it waiting`);
   if (fn === NONE) return lines;
-  if (main.calls[fn] && !profile.functions.uncounted[fn]) say(`${formatCalls(main.calls[fn])} from all callers`);
+  if (profile.functions.uncounted[fn]) say("calls not counted");
+  else if (main.calls[fn]) say(`${formatCalls(main.calls[fn])} from all callers`);
   return [...lines, element("div", "faint", moduleOf(fn))];
 }
 
