@@ -2,22 +2,20 @@
  * only right where a routine is entered by a call, or by a jump that stands for one. */
 #include "plan/instructions.h"
 
-enum {
-    STATUS_FLAGS = ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF |
-                   ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF,
-};
-
+/* Or leaves them to a caller that does. */
 static bool reads_incoming_flags(const struct survey *survey, const struct routine *routine)
 {
     struct instruction next;
     struct code_walk walk = walk_from(survey, routine->start, routine->end);
     for (unsigned incoming = STATUS_FLAGS; incoming && walk_next(&walk, &next);) {
         const ZydisAccessedFlags *flags = next.decoded.cpu_flags;
-        if (is_call(&next) || never_goes_on(&next))
+        if (is_call(&next))
             break;
+        if (never_goes_on(&next))
+            return (routine->flags_read_after & incoming) != 0;
         if (flags->tested & incoming)
             return true;
-        incoming &= ~(flags->modified | flags->set_0 | flags->set_1 | flags->undefined);
+        incoming &= ~flags_written(&next);
     }
     return false;
 }
@@ -79,6 +77,9 @@ static void judge_crossings(struct survey *survey)
 static void judge_entry(struct survey *survey, struct routine *routine,
                         const struct routine *before)
 {
+    /* Clang's cold parts are functions. */
+    if (routine->first_frame == FRAME_OF_CALL && (marks_at(survey, routine->start) & MARK_CALLED))
+        routine->is_never_called = false;
     bool is_unsure = may_be_part(survey, routine);
     routine->is_never_called |= is_unsure && routine->first_frame == FRAME_OTHER;
     if (routine->is_never_called)

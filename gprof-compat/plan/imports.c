@@ -35,9 +35,22 @@ static void add_import(void *closure, const Elf64_Rela *relocation)
     g_hash_table_insert(survey->imports, GSIZE_TO_POINTER(relocation->r_offset), import);
 }
 
+/* Otherwise, a function with a hook's name is the program's own, and counts nothing. */
+static bool holds_runtime(const GArray *symbols)
+{
+    FOR_EACH_IN(const struct function_symbol, symbol, symbols)
+    {
+        if (g_str_equal(symbol->name, "__monstartup"))
+            return true;
+    }
+    return false;
+}
+
 void survey_list_imports(struct survey *survey, const GArray *symbols)
 {
     image_visit_relocations(survey->image, add_import, survey);
+    if (!holds_runtime(symbols))
+        return;
     FOR_EACH_IN(const struct function_symbol, symbol, symbols)
     {
         if (is_hook_name(symbol->name))

@@ -4,6 +4,11 @@
 
 #include "plan/survey.h"
 
+enum {
+    STATUS_FLAGS = ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF |
+                   ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF,
+};
+
 struct instruction {
     uint64_t address, end;
     ZydisDecoderContext context;
@@ -87,6 +92,12 @@ static inline bool has_operand_by_rip(const struct instruction *instruction)
 static inline uint64_t operand_by_rip(const struct instruction *instruction)
 {
     return instruction->end + instruction->decoded.raw.disp.value;
+}
+
+static inline unsigned flags_written(const struct instruction *instruction)
+{
+    const ZydisAccessedFlags *flags = instruction->decoded.cpu_flags;
+    return flags->modified | flags->set_0 | flags->set_1 | flags->undefined;
 }
 
 static inline bool reaches_below_rsp(const struct instruction *instruction)

@@ -19,6 +19,7 @@ static bool check_runtime(const struct image *image, const GArray *symbols, GErr
     } SIGNS[] = {
         {"JNI_CreateJavaVM", "a JVM inspects its own code"},
         {"coreclr_initialize", ".NET inspects its own code"},
+        {"BORINGSSL_integrity_test", "a FIPS module checks the hash of its own code"},
         {"caml_try_realloc_stack", "OCaml's stacks have no room for counting"},
         {"__morestack", "split stacks have no room for counting"},
     };

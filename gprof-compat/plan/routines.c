@@ -32,10 +32,22 @@ static int by_start(const void *first, const void *second)
     return !a->name != !b->name ? ORDER(!a->name, !b->name) : ORDER(b->end, a->end);
 }
 
+/* Rust writes :: as two dots, so it may be a module that is called cold. */
 static bool is_cold_part(const char *name)
 {
-    const char *suffix = strstr(name, ".cold");
-    return (suffix && !g_ascii_isalpha(suffix[strlen(".cold")])) || strstr(name, ".__part.");
+    for (const char *suffix = name; (suffix = strstr(suffix + 1, ".cold"));) {
+        char after = suffix[strlen(".cold")];
+        if (suffix[-1] != '.' && (!after || after == '.'))
+            return true;
+    }
+    return strstr(name, ".__part.") != NULL;
+}
+
+/* Some linkers give a library the start of its code for an entry. */
+static bool is_entry_point(const struct image *image, uint64_t address)
+{
+    return address == image->header.e_entry &&
+           (image->header.e_type == ET_EXEC || image_section_named(image, ".interp"));
 }
 
 static GArray *list_candidates(struct survey *survey, const GArray *symbols)
@@ -98,7 +110,7 @@ static void add_routine(struct survey *survey, struct routine next)
         if (last)
             last->end = MIN(last->end, next.start);
         next.is_never_called |=
-            next.start == survey->image->header.e_entry || g_str_equal(section->name, ".init");
+            is_entry_point(survey->image, next.start) || g_str_equal(section->name, ".init");
         g_array_append_val(routines, next);
     }
 }
@@ -112,6 +124,7 @@ void survey_list_routines(struct survey *survey, const GArray *symbols)
     }
     FOR_EACH_IN(struct routine, routine, survey->routines)
     {
-        routine->is_never_called |= routine->first_frame == FRAME_OUTERMOST;
+        if (routine->first_frame == FRAME_OUTERMOST) /* a coroutine's first, for one */
+            doubt(routine, DOUBT_NOT_ONLY_CALLED);
     }
 }

@@ -104,17 +104,37 @@ static bool is_in_step(const struct survey *survey, const struct routine *routin
     return true;
 }
 
+/* The flags that are still as the last call left them. */
+struct returned_flags {
+    uint64_t callee;
+    unsigned flags;
+};
+
+static void follow_flags(struct survey *survey, struct returned_flags *returned,
+                         const struct instruction *next)
+{
+    unsigned read = next->decoded.cpu_flags->tested & returned->flags;
+    struct routine *callee = read ? routine_at(survey, returned->callee) : NULL;
+    if (callee)
+        callee->flags_read_after |= read;
+    returned->flags &= never_goes_on(next) || is_call(next) ? 0 : ~flags_written(next);
+    if (is_call(next) && is_direct_branch(next))
+        *returned = (struct returned_flags){branch_target(next), STATUS_FLAGS};
+}
+
 static void scan_routine(struct survey *survey, struct routine *routine)
 {
     struct instruction next;
     struct code_walk walk = walk_from(survey, routine->start, routine->end);
     uint64_t last_end = routine->start;
+    struct returned_flags returned = {0};
     routine->ending = ENDS_OPEN;
     while (routine->doubt != DOUBT_INSPECTED && walk_next(&walk, &next)) {
         mark(survey, next.address, MARK_INSTRUCTION);
         if (is_filler(&next))
             continue;
         note_instruction(survey, routine, &next);
+        follow_flags(survey, &returned, &next);
         routine->ending = never_goes_on(&next) ? ENDS_BY_LEAVING
                           : is_call(&next)     ? ENDS_WITH_CALL
                                                : ENDS_OPEN;

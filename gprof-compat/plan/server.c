@@ -24,7 +24,8 @@ bool is_system_library(const char *path)
     for (size_t i = 0; i < G_N_ELEMENTS(STEMS); i++)
         if (g_str_has_prefix(name, STEMS[i]))
             return true;
-    return false;
+    /* iconv's modules, which libc loads and unloads by itself. */
+    return strstr(path, "/gconv/") != NULL;
 }
 
 static void make_plan(struct served_file *file, const char *reachable)

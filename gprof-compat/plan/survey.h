@@ -29,6 +29,7 @@ struct routine {
     enum first_frame first_frame;
     enum ending ending;
     enum doubt doubt;
+    unsigned flags_read_after; /* by a caller, as soon as it has returned */
     bool is_sized;
     bool is_never_called; /* a cold part, or where the loader or the kernel comes in */
     bool counts_itself;   /* it was built with -pg */

@@ -23,6 +23,14 @@ struct load_subscription {
 /* At start-up. The subscription must be static. */
 void load_notice_subscribe(struct load_subscription *subscription);
 
+/* Whether the image's _init calls __gmon_start__. */
+bool load_notice_comes_for(const struct image *image);
+
+/* For a handler. Visits the libraries that one dlopen has brought along with this one, and this
+ * one. All are relocated, and this one's constructors may call any of them before its own notice.
+ */
+void load_notice_visit_batch(const struct image *library, load_handler *visit);
+
 /* Once at start-up, after loader_prepare. */
 void load_notice_prepare(void);
 

@@ -1,5 +1,7 @@
 #include "symbols.h"
 
+#include "text.h"
+
 #include <string.h>
 
 enum { VERSION_IS_HIDDEN = 0x8000, VERSION_INDEX_MASK = 0x7fff };
@@ -19,6 +21,20 @@ static const void *advance(const void *record, size_t bytes)
 static const char *string_at(const struct image *image, size_t offset)
 {
     return (const char *)dynamic_table(image, DT_STRTAB) + offset;
+}
+
+bool image_needs(const struct image *image, const char *name)
+{
+    FOR_EACH_SEGMENT(segment, image) {
+        if (segment->p_type != PT_DYNAMIC)
+            continue;
+        const ElfW(Dyn) *item = (const void *)(image->bias + segment->p_vaddr);
+        for (; item->d_tag != DT_NULL; item++)
+            if (item->d_tag == DT_NEEDED &&
+                strcmp(base_name(string_at(image, item->d_un.d_val)), name) == 0)
+                return true;
+    }
+    return false;
 }
 
 static bool has_version(const struct image *image, size_t symbol_index, const char *version)

@@ -9,6 +9,9 @@
 const ElfW(Sym) *
     image_definition(const struct image *image, const char *name, const char *version);
 
+/* Whether a library with that file name is among those that the image was linked against. */
+bool image_needs(const struct image *image, const char *name);
+
 struct symbol_table {
     const ElfW(Sym) * symbols;
     size_t count;

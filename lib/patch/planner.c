@@ -55,6 +55,11 @@ unsigned planner_harmless_filters(void)
     return harmless_filters;
 }
 
+bool planner_wants_libraries(void)
+{
+    return *patterns != '\0';
+}
+
 bool planner_wants_library(const char *path)
 {
     for (const char *pattern = patterns; *pattern; pattern += strlen(pattern) + 1)

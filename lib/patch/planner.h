@@ -12,6 +12,7 @@ bool planner_is_present(void);
 /* It has tried our system calls under so many seccomp filters, which we have inherited. */
 unsigned planner_harmless_filters(void);
 
+bool planner_wants_libraries(void);
 bool planner_wants_library(const char *path);
 
 /* Waits for the plan. It lies in a mapping of plan_size bytes. NULL if none came. */

@@ -6,6 +6,7 @@
 #include "os/compiler.h"
 #include "os/image_identity.h"
 #include "os/kernel.h"
+#include "os/libc.h"
 #include "os/load_notice.h"
 #include "os/process.h"
 #include "os/process_status.h"
@@ -14,14 +15,10 @@
 #include "planner.h"
 #include "taps.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
-static struct unplanned_image *unplanned;
-
-const struct unplanned_image *unplanned_images(void)
-{
-    return READ_SHARED(unplanned);
-}
+static struct unplanned_image *_Atomic unplanned;
 
 static bool has_failed(const struct image *image)
 {
@@ -31,18 +28,54 @@ static bool has_failed(const struct image *image)
     return known != NULL;
 }
 
-static void note_failure(const struct image *image, const char *reason)
+static struct unplanned_image *new_failure(const struct image *image, const char *reason)
 {
     size_t path_size = strlen(image->path) + 1;
     struct unplanned_image *entry = kernel_map(sizeof *entry + path_size);
     if (!entry)
-        return;
+        return NULL;
     struct text hex = TEXT_IN(entry->build_id);
     image_add_build_id(&hex, image);
     memcpy(entry->path, image->path, path_size);
     entry->reason = reason;
+    return entry;
+}
+
+static void list_failure(struct unplanned_image *entry)
+{
+    if (!entry)
+        return;
     entry->next = unplanned;
-    WRITE_SHARED(unplanned, entry);
+    while (!atomic_compare_exchange_weak(&unplanned, &entry->next, entry))
+        continue;
+}
+
+/* Not all unloading goes through the runtime's dlclose. `newcomer` has just given its notice. */
+static void find_lost_modules(const struct image *newcomer)
+{
+    for (struct planned_module *each = READ_SHARED(planned_modules); each; each = each->next) {
+        enum planned_state loaded = PLANNED_LOADED;
+        bool is_back = newcomer && newcomer->segments == each->segments && each->has_given_notice;
+        if (each->state == loaded && (is_back || !planned_module_is_mapped(each)) &&
+            atomic_compare_exchange_strong(&each->state, &loaded, PLANNED_LOST))
+            list_failure(each->loss);
+    }
+}
+
+/* That one's counts are still under these addresses. */
+static bool replaces_lost_module(const struct image *image)
+{
+    for (struct planned_module *each = READ_SHARED(planned_modules); each; each = each->next)
+        if (each->state == PLANNED_LOST && each->code_start < image->code_end &&
+            image->code_start < each->code_end)
+            return true;
+    return false;
+}
+
+const struct unplanned_image *unplanned_images(void)
+{
+    find_lost_modules(NULL);
+    return unplanned;
 }
 
 static bool is_code(const struct image *image, struct code_range range)
@@ -90,6 +123,9 @@ static struct planned_module *new_module(const struct image *image, const struct
     module->plan = plan;
     module->bias = image->bias;
     module->segments = image->segments;
+    module->code_start = image->code_start;
+    module->code_end = image->code_end;
+    module->loss = new_failure(image, "it was unloaded without the runtime's dlclose");
     for (size_t i = 0; i < plan->tap_count; i++) {
         module->taps[i].planned = &plan_taps(plan)[i];
         module->taps[i].address = image->bias + plan_taps(plan)[i].address;
@@ -98,16 +134,26 @@ static struct planned_module *new_module(const struct image *image, const struct
     return module;
 }
 
+/* glibc starts a preloaded library last, so it is a notice that starts the runtime. */
+static bool may_have_run_unseen(const struct image *image)
+{
+    return glibc_minor_version() && image->segments != executable_image.segments &&
+           image_dynamic_value(image, DT_INIT_ARRAY) && !load_notice_comes_for(image);
+}
+
 /* Returns why not, or NULL. */
 static const char *apply(const struct image *image, const struct plan *plan, bool may_be_in_use)
 {
     if (may_be_in_use && !code_runs_alone() && process_status_number("\nThreads:\t") != 1)
         return "the program had threads before the runtime could start";
+    if (may_be_in_use && may_have_run_unseen(image))
+        return "it has no _init, so its constructors may have run before the runtime";
     if (!has_planned_code(image, plan))
         return "its code differs from the file's, as it does under a breakpoint or a uprobe";
     struct planned_module *module = earlier_load(image, plan);
     if (!module && !(module = new_module(image, plan)))
         return "memory has run out";
+    module->has_given_notice = false;
     module->state = PLANNED_LOADED;
     if (taps_install(module))
         return NULL;
@@ -150,13 +196,30 @@ static void count_image(const struct image *image, bool may_be_in_use)
         return;
     const char *failure = plan_and_apply(image, may_be_in_use);
     if (failure)
-        note_failure(image, failure);
+        list_failure(new_failure(image, failure));
+}
+
+static void count_ahead_of_notice(const struct image *library)
+{
+    if (planner_wants_library(library->path) && !planned_module_of(library) &&
+        !planned_module_at(library->code_start, PLANNED_UNLOADING) &&
+        !replaces_lost_module(library) && load_notice_comes_for(library))
+        count_image(library, false);
 }
 
 static void count_new_library(const struct image *library)
 {
+    find_lost_modules(library);
+    if (replaces_lost_module(library) && !has_failed(library))
+        list_failure(new_failure(library, "it took the place of a library that was unloaded "
+                                          "without the runtime's dlclose"));
     if (planner_wants_library(library->path))
         count_image(library, false);
+    struct planned_module *module = planned_module_of(library);
+    if (module)
+        module->has_given_notice = true;
+    if (planner_wants_libraries())
+        load_notice_visit_batch(library, count_ahead_of_notice);
 }
 
 void plans_prepare(void)

@@ -29,6 +29,13 @@ struct planned_module *planned_module_of(const struct image *image)
     return module;
 }
 
+bool planned_module_is_mapped(const struct planned_module *module)
+{
+    struct image image;
+    return image_at(module->code_start, &image) && image.segments == module->segments &&
+           image.code_end == module->code_end;
+}
+
 const struct tap *tap_of(const struct planned_module *module, uintptr_t callee)
 {
     for (size_t low = 0, high = module ? module->plan->tap_count : 0; low < high;) {
@@ -93,7 +100,9 @@ uint64_t callee_behind_exit(uint64_t callee)
         tap_of(module ? module : planned_module_at(callee - 1, PLANNED_UNLOADING), callee);
     if (!tap || !tap_is_exit(tap))
         return callee;
-    return module ? callee_of_exit(module, tap) : tap->last_callee;
+    if (!module)
+        return tap->last_callee;
+    return planned_module_is_mapped(module) ? callee_of_exit(module, tap) : 0;
 }
 
 void taps_begin_unload(uintptr_t address, pid_t thread_id)

@@ -18,7 +18,8 @@ struct tap {
     uint8_t code[MOST_MOVED_BYTES];
 };
 
-enum planned_state { PLANNED_GONE, PLANNED_LOADED, PLANNED_UNLOADING };
+/* A module is lost if it was unloaded behind the runtime's back. */
+enum planned_state { PLANNED_GONE, PLANNED_LOADED, PLANNED_UNLOADING, PLANNED_LOST };
 
 /* Never freed: it serves again if the library comes back to the same place. */
 struct planned_module {
@@ -26,6 +27,9 @@ struct planned_module {
     const struct plan *plan;
     uintptr_t bias;
     const void *segments; /* the image's */
+    uintptr_t code_start, code_end;
+    struct unplanned_image *loss; /* to be listed if it is lost */
+    bool has_given_notice;
     _Atomic enum planned_state state;
     pid_t unloading_thread;
     struct tap taps[];
@@ -39,6 +43,8 @@ struct planned_module *planned_module_at(uintptr_t address, enum planned_state s
 
 /* NULL if the image has no taps. */
 struct planned_module *planned_module_of(const struct image *image);
+
+bool planned_module_is_mapped(const struct planned_module *module);
 
 /* NULL unless the callee is that of one of the module's taps. The module may be NULL. */
 const struct tap *tap_of(const struct planned_module *module, uintptr_t callee);

@@ -12,12 +12,12 @@ TIMES = 1500
 LEFT_ALONE = """
     loop_at_start loop_after_endbr branch_into_start table_into_start table_to_start computed_label
     pad_in_start one_byte four_bytes reads_itself holds_data data_hides_branch is_run_into
-    system_call_first loops_through_cold_part""".split()
+    system_call_first loops_through_cold_part hides_caller""".split()
 COUNTED = """
     passes_flags passes_red_zone runs_on short_branch_first call_first tail_call_first keeps_r11
-    has_cold_part one_byte_and_padding short_near_padding branch_near_padding""".split()
+    lends_flags has_cold_part one_byte_and_padding short_near_padding branch_near_padding""".split()
 EXPECTED = {
-    **dict.fromkeys([*LEFT_ALONE, "takes_flags", "takes_red_zone"], UNKNOWN),
+    **dict.fromkeys([*LEFT_ALONE, "takes_flags", "keeps_flags", "takes_red_zone"], UNKNOWN),
     **dict.fromkeys(COUNTED, 2 * TIMES),
     "helper": 4 * TIMES,
     "with_endbr": 4 * TIMES,
@@ -82,6 +82,7 @@ def test_what_runs_before_the_runtime_is_unknown(lab):
     "flags, reason",
     [
         (["-Dswitches=JNI_CreateJavaVM"], "a JVM inspects its own code"),
+        (["-Dswitches=BORINGSSL_integrity_test"], "checks the hash of its own code"),
         (["-fsplit-stack", "-fuse-ld=gold"], "split stacks"),
         (["-s", "-fno-asynchronous-unwind-tables"], "neither symbols nor unwind data"),
     ],
@@ -105,3 +106,30 @@ def test_go_is_left_alone(lab):
     lab.run("go", "build", "-o", "prog", "main.go", env={"GOCACHE": str(lab.dir.parent / "go")}, timeout=600)
     assert "calls not counted in prog: Go inspects its own code" in record_calls(lab, "./prog")
     assert counts(lab)["main.main"] == UNKNOWN
+
+
+@pytest.mark.parametrize("name", ["mcount", "__cyg_profile_func_enter"])
+def test_a_function_with_a_hooks_name_is_no_hook(lab, name):
+    (lab.dir / "own.c").write_text(f"""
+        #include "load.h"
+        static volatile int sink;
+        DISTINCT static void {name}(void) {{ sink += 1000; }}
+        DISTINCT void user(void) {{ {name}(); sink++; }}
+        int main(void) {{ user(); user(); }}""")
+    lab.build(lab.dir / "own.c", "-fno-builtin", "-w", **UNPROFILED)
+    record_calls(lab, "./prog")
+    assert among(counts(lab), ["user", name]) == {"user": 2, name: 2}
+
+
+@pytest.mark.parametrize("name", ["store..cold..get", "store..cold_rows..get", "get.cold_rows", "get.cold.1"])
+def test_a_function_that_is_only_named_like_a_cold_part(lab, name):
+    call = "call_times(named, 1);" if name != "get.cold.1" else "named();"
+    (lab.dir / "named.c").write_text(f"""
+        #include "load.h"
+        static volatile int sink;
+        void named(void) __asm__("{name}");
+        DISTINCT void named(void) {{ sink += 1000; }}
+        int main(void) {{ {call} return sink != 1000; }}""")
+    lab.build(lab.dir / "named.c", **UNPROFILED)
+    record_calls(lab, "./prog")
+    assert [calls for found, calls in counts(lab).items() if "get" in found] == [1]

@@ -70,3 +70,56 @@ def test_a_library_that_gives_no_notice_is_unknown(lab):
     said = record_calls(lab, "./prog", 300, *PLUGINS[:2], option="--calls=first")
     assert "calls not counted in libfirst.so: it has no _init" in said
     assert {calls for name, calls in counts(lab).items() if name.startswith("first_")} == {UNKNOWN}
+
+
+def test_a_dependency_calls_a_library_before_that_has_started(lab):
+    (lab.dir / "needed.c").write_text("""
+        void first_exported(void);
+        __attribute__((constructor)) static void early(void) { first_exported(); }""")
+    lab.build(lab.dir / "needed.c", "-shared", "-fPIC", out="libneeded.so", **UNPROFILED)
+    build(lab, plugin_flags=["-Wl,--no-as-needed", "-L.", "-lneeded", "-Wl,-rpath,$ORIGIN"])
+    record_calls(lab, "./prog", 2, *PLUGINS[:2], option="--calls=first")
+    expected = whole("first", 2) | {"first_exported": 2 * (TIMES + 1)}
+    assert among(counts(lab), expected) == expected
+
+
+def test_a_librarys_entry_point_is_a_function_like_any_other(lab):
+    build(lab, plugin_flags=["-Wl,-e,first_entry"])
+    record_calls(lab, "./prog", 1, *PLUGINS[:2], option="--calls=first")
+    assert among(counts(lab), whole("first")) == whole("first")
+
+
+def test_constructors_that_may_run_before_the_runtime_make_a_library_unknown(lab):
+    build(lab, linked={**UNPROFILED, "libs": ["-nostartfiles"]})
+    assert "liblinked.so: it has no _init" in record_calls(lab, "./prog", 0, option="--calls=linked")
+    assert counts(lab)["linked_entry"] == UNKNOWN
+
+
+def test_iconvs_modules_are_left_alone(lab):
+    (lab.dir / "converts.c").write_text("""
+        #include "load.h"
+        #include <iconv.h>
+        int main(void) {
+            const char *sets[] = {"KOI8-R", "CP1251", "ISO-8859-2", "ISO-8859-5", "CP850", "EUC-JP"};
+            for (int i = 0; i < 30; i++)
+                REQUIRE(iconv_close(iconv_open(sets[i % 6], "UTF-8")) == 0);
+        }""")
+    lab.build(lab.dir / "converts.c", **UNPROFILED)
+    assert "not counted" not in record_calls(lab, "./prog", option="--calls=*")
+    assert counts(lab)["iconv_open"] == 30
+
+
+@pytest.mark.parametrize("plugins", [PLUGINS[:2], PLUGINS[:2] * 2, PLUGINS], ids=["gone", "back", "replaced"])
+def test_a_library_that_is_unloaded_unseen_is_unknown(lab, plugins):
+    build(lab)
+    (lab.dir / "bypass.c").write_text("""
+        #include <dlfcn.h>
+        int libcs_dlclose(void *handle) {
+            return ((int (*)(void *))dlsym(dlopen("libc.so.6", RTLD_LAZY), "dlclose"))(handle);
+        }""")
+    flags = [str(lab.dir / "bypass.c"), "-Ddlclose=libcs_dlclose"]
+    lab.build("counting/loads.c", *flags, pg=False, libs=["-L.", "-llinked", "-Wl,-rpath,$ORIGIN"])
+    said = record_calls(lab, "./prog", 1, *plugins, option="--calls=first,second")
+    assert "calls not counted in libfirst.so: it was unloaded without" in said
+    found = counts(lab)
+    assert found.get("first_entry", UNKNOWN) == found.get("second_entry", UNKNOWN) == UNKNOWN

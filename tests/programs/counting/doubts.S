@@ -156,6 +156,25 @@ FUNCTION takes_flags
     ret
 END takes_flags
 
+FUNCTION lends_flags
+    mov $0, %eax
+    test $1, %dil
+    call keeps_flags
+    setnz %al
+    ret
+END lends_flags
+
+FUNCTION keeps_flags
+    lea 0x100(%rdi), %rdx
+    ret
+END keeps_flags
+
+FUNCTION hides_caller
+    .cfi_undefined %rip
+    lea 0x100(%rdi), %rax
+    ret
+END hides_caller
+
 FUNCTION passes_red_zone
     mov %rdi, -16(%rsp)
     jmp takes_red_zone
