@@ -35,6 +35,9 @@ _gmon2() {
     elif [[ $command == record && ($previous == --pid || $previous == -p) ]]; then
         # Those that have the shared runtime, and that this user may see.
         choices=$(grep -ls '/libgmon2\.so' /proc/[0-9]*/maps | cut -d/ -f3)
+    elif [[ $previous == --only-wait || $previous == --without-wait ]]; then
+        choices='lock file network sleep child fault core stopped other running'
+        [[ $word == *,* ]] && choices=$(compgen -P "${word%,*}," -W "$choices")
     elif [[ $previous == --color ]]; then
         choices='auto always never'
     elif [[ $command == export && ($previous == --format || $previous == -f) ]]; then
