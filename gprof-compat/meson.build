@@ -63,6 +63,7 @@ profile_sources = files(
   'model/timings.c',
   'model/uncounted.c',
   'model/waits.c',
+  'model/idle_threads.c',
   'readers/bsd_reader.c',
   'readers/failures.c',
   'readers/formats.c',

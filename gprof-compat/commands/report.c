@@ -200,6 +200,10 @@ int command_report(char **words)
     refuse_contradictions(&request, &report);
 
     request.input.wall |= by == BY_WAIT;
+    /* The table of all functions begins with those of libc that every wait ends in. */
+    bool is_of_all_functions = by == BY_FUNCTION && shape == FLAT && !request.callers &&
+                               !request.callees && !request.view.match;
+    report.lists_waits = by == BY_WAIT || (input_wants_wall(&request.input) && is_of_all_functions);
     files = files_or_default(files, &request.input);
     struct view view = load(&report, &request, files);
     report.spread_is_of_total =

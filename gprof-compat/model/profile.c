@@ -20,6 +20,7 @@ struct profile *profile_new(void)
     tally_init(&profile->blocks);
     profile->summary = summary_new();
     catalog_init(&profile->timings);
+    catalog_init(&profile->idle_threads);
     profile->gprof_can_sum = true;
     return profile;
 }
@@ -62,6 +63,7 @@ void profile_free(struct profile *profile)
     tally_clear(&profile->blocks);
     summary_free(profile->summary);
     timings_clear(&profile->timings);
+    catalog_clear(&profile->idle_threads);
     g_free(profile);
 }
 
@@ -146,6 +148,7 @@ static void swap_contents(struct profile *a, struct profile *b)
     SWAP(a->blocks, b->blocks);
     SWAP(a->summary, b->summary);
     SWAP(a->timings, b->timings);
+    SWAP(a->idle_threads, b->idle_threads);
     SWAP(a->file_ranks, b->file_ranks);
     SWAP(a->sums_processes, b->sums_processes);
     SWAP(a->keeps_ranks, b->keeps_ranks);

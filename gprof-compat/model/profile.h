@@ -101,9 +101,10 @@ struct profile {
 
     /* With samples, they total at most INT64_MAX. Only these have `wait` among their labels. */
     struct tally waits;
-    bool has_waits;     /* they were recorded, though there may be none */
-    bool lacks_waits;   /* some file was recorded without them */
-    bool measures_wall; /* they have been moved into the samples */
+    bool has_waits;              /* they were recorded, though there may be none */
+    bool lacks_waits;            /* some file was recorded without them */
+    bool measures_wall;          /* they have been moved into the samples */
+    struct catalog idle_threads; /* see idle_threads.h */
 
     /* A gmon profile has one mapping and link-time addresses, and its samples have one frame. */
     struct gmon_layout layout;

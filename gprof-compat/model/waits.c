@@ -1,5 +1,6 @@
 #include "model/waits.h"
 
+#include "model/idle_threads.h"
 #include "model/summary.h"
 #include "support/intern.h"
 #include "support/messages.h"
@@ -87,6 +88,7 @@ static void move_stacks(struct tally *to, struct tally *from, wait_reasons left_
 uint64_t profile_measure_wall(struct profile *profile, wait_reasons left_out)
 {
     uint64_t whole = profile->samples.total + profile->waits.total;
+    profile_find_idle_threads(profile);
     if (left_out >> WAIT_NONE & 1) {
         tally_clear(&profile->samples);
         tally_init(&profile->samples);

@@ -1,5 +1,6 @@
 #include "reports/longest_waits.h"
 
+#include "model/idle_threads.h"
 #include "model/waits.h"
 #include "reports/table.h"
 #include "support/order.h"
@@ -7,7 +8,8 @@
 #include "symbols/names.h"
 
 enum {
-    SHOWN = 8,
+    SHOWN = 6,
+    SHOWN_OF_IDLE = 3,
     LONGEST_CHAIN = 8,
     LEAST_PERCENT_OF_CHAIN = 2,
     NAME_WIDTH = 60,
@@ -97,12 +99,12 @@ static void append_reasons(struct chain chain, GString *out)
     g_string_append_c(out, '\n');
 }
 
-static void sum_chains(struct symbolizer *symbolizer, struct catalog *chains)
+static void sum_chains(struct symbolizer *symbolizer, bool of_idle, struct catalog *chains)
 {
     const struct profile *profile = symbolizer->profile;
     const struct tally *tally = profile->measures_wall ? &profile->samples : &profile->waits;
     TALLY_EACH(stack, tally) {
-        if (!stack->labels->wait)
+        if (!stack->labels->wait || is_of_idle_thread(profile, stack->labels) != of_idle)
             continue;
         struct chain wanted = chain_of(symbolizer, stack);
         struct chain *chain =
@@ -113,19 +115,21 @@ static void sum_chains(struct symbolizer *symbolizer, struct catalog *chains)
     g_ptr_array_sort(chains->values, compare_chains);
 }
 
-void append_longest_waits(struct symbolizer *symbolizer, size_t width, GString *out)
+static void append_list(struct symbolizer *symbolizer, bool of_idle, size_t width, GString *out)
 {
     const struct profile *profile = symbolizer->profile;
     uint64_t whole = profile->samples.total + profile->waits.total;
     struct catalog chains;
     catalog_init(&chains);
-    sum_chains(symbolizer, &chains);
-    for (guint i = 0; i < MIN(chains.values->len, SHOWN); i++) {
+    sum_chains(symbolizer, of_idle, &chains);
+    for (guint i = 0; i < MIN(chains.values->len, of_idle ? SHOWN_OF_IDLE : SHOWN); i++) {
         const struct chain *chain = chains.values->pdata[i];
         if (chain->time < whole / 1000)
             break;
         if (i == 0)
-            g_string_append(out, "\nLongest waits, summed over threads (callee < caller):\n");
+            g_string_append_printf(out, "\nLongest waits%s (callee < caller):\n",
+                                   of_idle ? " of threads that hardly ran"
+                                           : ", summed over threads");
         g_autofree char *time = format_amount(profile, (double)chain->time);
         g_autofree char *share = format_percent(chain->time, whole);
         g_string_append_printf(out, "  %s s, %s%%: ", time, share);
@@ -133,4 +137,12 @@ void append_longest_waits(struct symbolizer *symbolizer, size_t width, GString *
         append_chain(chain, width ? width : USUAL_WIDTH, out);
     }
     catalog_clear(&chains);
+}
+
+void append_longest_waits(struct symbolizer *symbolizer, size_t width, GString *out)
+{
+    if (!symbolizer->profile->measures_wall)
+        profile_find_idle_threads(symbolizer->profile);
+    append_list(symbolizer, false, width, out);
+    append_list(symbolizer, true, width, out);
 }

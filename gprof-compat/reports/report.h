@@ -14,7 +14,7 @@ struct report {
     double least_percent; /* of a tree's branches */
     const char *row_heading;
     size_t limit; /* or ALL_ROWS */
-    bool full_names, shows_per_call;
+    bool full_names, shows_per_call, lists_waits;
     bool calls_only;     /* a gmon file cannot tell what time passed between two functions */
     uint64_t unselected; /* the time that --thread and --region left out */
     uint64_t unfocused;  /* likewise, --focus and --ignore */

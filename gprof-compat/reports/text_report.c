@@ -143,7 +143,7 @@ GString *report_as_text(const struct report *report)
             report->spread_is_of_total ? "total" : "self", profile->event ? "count" : "time");
     append_rows(report, g_string_append_c(out, '\n'));
     append_legend(report, out);
-    if (report->by == BY_WAIT)
+    if (report->lists_waits)
         append_longest_waits(report->symbolizer, terminal_width(STDOUT_FILENO), out);
     append_left_out(report, out);
     append_footnotes(profile, out);

@@ -23,6 +23,7 @@ def test_completion(lab):
     assert complete(lab, "report", "--call") == ["--callers", "--callees"]
     assert complete(lab, "report", "--by", "m") == ["module"]
     assert complete(lab, "report", "--by", "=", "m") == ["module"]
+    assert complete(lab, "diff", "--only-wait", "lock,fi") == ["lock,file"]
     assert complete(lab, "export", "--format", "f") == ["folded"]
     assert "printf" in complete(lab, "record", "-o", "out.pb", "--", "print")
     assert complete(lab, "record", "ls", "--no") == []

@@ -181,6 +181,28 @@ def test_what_a_descriptor_is_decides_the_reason(lab):
     assert main_reason(lab, "flock") == "lock or condition"
 
 
+def test_an_idle_pool_does_not_bury_the_answer(lab):
+    lab.build("waiting/scenes.c", "-O0")
+    texts = [gmon2(lab, "record", "--wall", "./prog", "idle_pool").stderr]
+    texts += [gmon2(lab, "report", option).stdout for option in ("--by=wait", "--wall", "--only-wait=lock,sleep")]
+    for text in texts:
+        working, idle = text.partition("Longest waits, summed")[2].split("threads that hardly ran")
+        assert "< nap < idle_pool" in working and "< await_work" in idle
+    assert report(lab, "--without-wait=lock,core,running")["await_work"]["total"] == 0
+    for option in "--tree", "--callers=nap", "--match=nap":
+        assert "Longest waits" not in gmon2(lab, "report", "--wall", option).stdout
+
+
+def test_diff_blames_the_function_that_waits_longer(lab):
+    lab.build(WAITS)
+    for name, milliseconds in ("old.pb", 100), ("new.pb", 600):
+        gmon2(lab, "record", "--wall", "-q", "-o", name, "./prog", "idle", milliseconds, 0)
+    first = json.loads(gmon2(lab, "diff", "--wall", "--json", "old.pb", "new.pb").stdout)["rows"][0]
+    assert (first["name"], first["explains"]) == ("on_sleep", near(0.5))
+    gmon2(lab, "record", "-q", "-o", "cpu.pb", "./prog", "idle", 1, 0)
+    assert "cpu.pb has no waiting time" in refusal(lab, "diff", "--wall", "cpu.pb", "new.pb")
+
+
 def test_a_stopped_process(lab):
     play(lab, "stopped")
     assert reasons(lab)["stopped"] == near(NAP)
@@ -239,6 +261,16 @@ def test_an_ordinary_user_needs_no_perf_and_is_told_of_a_refusal(open_workspace)
     assert report(lab)["undumpable"]["total"] > 0.05
     assert report(lab, "--only-wait=other")["[not seen]"]["total"] > NAP / 2
     assert "did not show where 1 thread waited" in gmon2(lab, "report", "--wall").stdout
+
+
+@pytest.mark.parametrize("error", ["EPERM", "ENOSYS"])
+def test_a_filter_that_forbids_the_reads_is_named(lab, error):
+    lab.build("waiting/forbid_reads.c", f"-DERROR={error}", out="confined", **UNPROFILED)
+    lab.build("waiting/scenes.c", "-O0")
+    said = lab.run("./confined", PREFIX / "bin/gmon2", "record", "--wall", "-q", "./prog", "idle_pool").stderr
+    assert len(re.findall(r"cannot see where prog .*seccomp.*process_vm_readv; allow", said)) == 1
+    assert report(lab)["idle_pool"]["total"] > 0.05
+    assert report(lab, "--wall")["[not seen]"]["total"] > 8 * 4 * NAP
 
 
 def test_events_do_not_add_to_time(lab):

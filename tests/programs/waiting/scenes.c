@@ -215,6 +215,27 @@ static void descriptors(void)
     on_file_lock();
 }
 
+SCENE static void *await_work(void *unused)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    for (;;)
+        pthread_cond_wait(&has_work, &mutex);
+    return unused;
+}
+
+static void idle_pool(void)
+{
+    for (int i = 0; i < 8; i++)
+        pthread_create(&(pthread_t){0}, NULL, await_work, NULL);
+    for (int i = 0; i < 5; i++) {
+        for (clock_t end = clock() + CLOCKS_PER_SEC / 50; clock() < end;)
+            ;
+        nap();
+    }
+}
+
 int main(int count, char **words)
 {
     static const struct {
@@ -225,6 +246,7 @@ int main(int count, char **words)
         {"switched", switched},       {"undumpable", undumpable},
         {"stopped", stopped},         {"first_thread_leaves", first_thread_leaves},
         {"plugins", plugins},         {"descriptors", descriptors},
+        {"idle_pool", idle_pool},
     };
     for (size_t i = 0; count > 1 && i < sizeof SCENES / sizeof *SCENES; i++) {
         if (strcmp(words[1], SCENES[i].name) == 0) {
