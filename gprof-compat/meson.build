@@ -216,6 +216,7 @@ command_parts = static_library(
   'symbols/wide_bins.c',
   'tail_calls/callers.c',
   'tail_calls/code.c',
+  'tail_calls/counted_chains.c',
   'tail_calls/exits.c',
   'tail_calls/frames.c',
   'tail_calls/handover.c',

@@ -3,7 +3,7 @@
 
 #include <elf.h>
 
-#include "tail_calls/exits.h"
+#include "tail_calls/counted_chains.h"
 
 enum { MOST_FUNCTIONS_SEARCHED = 32, LONGEST_CHAIN = 8 };
 
@@ -16,6 +16,12 @@ struct gap {
     bool is_known;
     unsigned length;
     const struct location *frames[LONGEST_CHAIN]; /* outermost first */
+};
+
+struct filler {
+    struct symbolizer *symbolizer;
+    struct catalog gaps;
+    struct counted_chains chains;
 };
 
 struct search {
@@ -88,8 +94,24 @@ static void follow_chain(const struct search *search, const struct function *fun
     }
 }
 
-static void fill_gap(struct symbolizer *symbolizer, struct gap *gap)
+/* Goes outward from the callee. */
+static void follow_counts(struct filler *filler, struct gap *gap)
 {
+    const struct function *function = gap->key.callee;
+    while (gap->length < LONGEST_CHAIN) {
+        const struct location *frame = only_jump_into(&filler->chains, gap->key.site, function);
+        if (!frame)
+            return;
+        for (unsigned i = gap->length++; i; i--)
+            gap->frames[i] = gap->frames[i - 1];
+        gap->frames[0] = frame;
+        function = symbolize_function(filler->symbolizer, frame);
+    }
+}
+
+static void fill_gap(struct filler *filler, struct gap *gap)
+{
+    struct symbolizer *symbolizer = filler->symbolizer;
     const struct function *callee = gap->key.callee;
     struct binary *binary = modules_binary(symbolizer->modules, gap->key.site->key.mapping);
     if (!binary || !callee->binary)
@@ -98,8 +120,10 @@ static void fill_gap(struct symbolizer *symbolizer, struct gap *gap)
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(struct target));
     find_called(binary, return_address - (return_address & (binary->machine == EM_ARM)),
                 return_address, targets);
-    if (targets->len != 1)
+    if (targets->len != 1) {
+        follow_counts(filler, gap);
         return;
+    }
     struct target target = g_array_index(targets, struct target, 0);
     if (target.function == callee || g_strcmp0(target.import, callee->symbol) == 0 ||
         is_glue(callee))
@@ -114,26 +138,25 @@ static void fill_gap(struct symbolizer *symbolizer, struct gap *gap)
         follow_chain(&search, called, gap);
 }
 
-static const struct gap *gap_between(struct symbolizer *symbolizer, struct catalog *gaps,
-                                     const struct location *site, const struct location *inner)
+static const struct gap *gap_between(struct filler *filler, const struct location *site,
+                                     const struct location *inner)
 {
-    struct gap wanted = {.key = {site, symbolize_function(symbolizer, inner)}};
-    struct gap *gap = catalog_intern(gaps, &wanted, sizeof wanted.key, sizeof wanted);
+    struct gap wanted = {.key = {site, symbolize_function(filler->symbolizer, inner)}};
+    struct gap *gap = catalog_intern(&filler->gaps, &wanted, sizeof wanted.key, sizeof wanted);
     if (!gap->is_known)
-        fill_gap(symbolizer, gap);
+        fill_gap(filler, gap);
     gap->is_known = true;
     return gap;
 }
 
 /* Returns the new depth. */
-static size_t fill_stack(struct symbolizer *symbolizer, struct catalog *gaps,
-                         const struct stack *stack, const struct location *frames[MAX_STACK_DEPTH])
+static size_t fill_stack(struct filler *filler, const struct stack *stack,
+                         const struct location *frames[MAX_STACK_DEPTH])
 {
     size_t depth = 1, spare = MAX_STACK_DEPTH - stack->depth;
     frames[0] = stack->frames[0];
     for (size_t i = 1; i < stack->depth; i++) {
-        const struct gap *gap =
-            gap_between(symbolizer, gaps, stack->frames[i], stack->frames[i - 1]);
+        const struct gap *gap = gap_between(filler, stack->frames[i], stack->frames[i - 1]);
         for (unsigned left = gap->length <= spare ? gap->length : 0; left; left--, spare--)
             frames[depth++] = gap->frames[left - 1];
         frames[depth++] = stack->frames[i];
@@ -141,12 +164,12 @@ static size_t fill_stack(struct symbolizer *symbolizer, struct catalog *gaps,
     return depth;
 }
 
-static void fill_tally(struct symbolizer *symbolizer, struct catalog *gaps, struct tally *tally)
+static void fill_tally(struct filler *filler, struct tally *tally)
 {
     const struct location *frames[MAX_STACK_DEPTH];
     bool has_gaps = false;
     TALLY_EACH(stack, tally) {
-        if ((has_gaps = fill_stack(symbolizer, gaps, stack, frames) > stack->depth))
+        if ((has_gaps = fill_stack(filler, stack, frames) > stack->depth))
             break;
     }
     if (!has_gaps)
@@ -154,7 +177,7 @@ static void fill_tally(struct symbolizer *symbolizer, struct catalog *gaps, stru
     struct tally filled;
     tally_init(&filled);
     TALLY_EACH(stack, tally) {
-        size_t depth = fill_stack(symbolizer, gaps, stack, frames);
+        size_t depth = fill_stack(filler, stack, frames);
         tally_add(&filled, stack->labels, frames, depth, tally_amount(tally, stack));
     }
     tally_clear(tally);
@@ -165,9 +188,10 @@ void restore_tail_frames(struct symbolizer *symbolizer)
 {
     if (symbolizer->profile->kind != PROFILE_FULL)
         return;
-    struct catalog gaps;
-    catalog_init(&gaps);
-    fill_tally(symbolizer, &gaps, &symbolizer->profile->samples);
-    fill_tally(symbolizer, &gaps, &symbolizer->profile->waits);
-    catalog_clear(&gaps);
+    struct filler filler = {symbolizer, .chains = {.symbolizer = symbolizer}};
+    catalog_init(&filler.gaps);
+    fill_tally(&filler, &symbolizer->profile->samples);
+    fill_tally(&filler, &symbolizer->profile->waits);
+    counted_chains_clear(&filler.chains);
+    catalog_clear(&filler.gaps);
 }

@@ -4,6 +4,7 @@
 #include "tail_calls/handover.h"
 
 #include "support/order.h"
+#include "symbols/uncounted.h"
 
 enum { MOST_UNCOUNTED_FOLLOWED = 32 };
 
@@ -12,6 +13,7 @@ struct way {
     const struct jump *last_jump;
     const struct function *destination; /* NULL through a pointer */
     bool is_only_exit;
+    bool is_doubtful; /* a function on it has no count, most likely because it never ran */
 };
 
 struct node {
@@ -46,6 +48,7 @@ static struct node *node_of(struct jump_graph *graph, const struct function *fun
 void jump_graph_init(struct jump_graph *graph, struct symbolizer *symbolizer)
 {
     graph->symbolizer = symbolizer;
+    graph->unknown = uncounted_functions(symbolizer);
     catalog_init(&graph->nodes);
     const struct tally *calls = &symbolizer->profile->calls;
     TALLY_EACH(call, calls) {
@@ -79,14 +82,16 @@ static const GArray *ways_from(struct jump_graph *graph, const struct function *
     bool has_choice = false;
     ARRAY_EACH(const struct function, function, passed) {
         const struct exits *exits = exits_of(function);
+        bool is_doubtful = function != first && !g_hash_table_contains(graph->unknown, function);
         has_choice |= exits->may_return || exits->jumps->len != 1;
         for (guint i = 0; i < exits->jumps->len; i++) {
             const struct jump *jump = &g_array_index(exits->jumps, struct jump, i);
             const struct function *next =
                 target_function(graph->symbolizer, jump->target, function->binary);
+            struct way way = {jump, next, next && !has_choice, is_doubtful};
             /* An import that cannot be told leads to no counted function. */
             if (next ? entries_of(graph, next) > 0 : !jump->target.import)
-                g_array_append_vals(node->ways, &(struct way){jump, next, next && !has_choice}, 1);
+                g_array_append_val(node->ways, way);
             else if (next && passed->len < MOST_UNCOUNTED_FOLLOWED &&
                      !g_ptr_array_find(passed, next, NULL))
                 g_ptr_array_add(passed, (void *)next);
@@ -137,19 +142,31 @@ static uint64_t excess_of(const struct arrival *arrival)
     return arrival->count - MIN(arrival->count, arrival->most_called);
 }
 
-static void share_out(struct solver *solver, const GArray *sources, struct arrival *to)
+static uint64_t weight_of(const struct source *source, bool among_doubtful)
+{
+    return source->way->is_doubtful == among_doubtful ? source->from->unspent : 0;
+}
+
+static void share_among(struct solver *solver, const GArray *sources, struct arrival *to,
+                        bool doubtful)
 {
     double unspent = 0;
     for (guint i = 0; i < sources->len; i++)
-        unspent += (double)g_array_index(sources, struct source, i).from->unspent;
+        unspent += (double)weight_of(&g_array_index(sources, struct source, i), doubtful);
     for (guint i = 0; i < sources->len && excess_of(to); i++) {
         const struct source *source = &g_array_index(sources, struct source, i);
-        uint64_t own = source->from->unspent, excess = excess_of(to);
+        uint64_t own = weight_of(source, doubtful), excess = excess_of(to);
         double share = (double)own < unspent ? (double)own / unspent : 1;
         uint64_t count = share < 1 ? (uint64_t)((double)excess * share + 0.5) : excess;
         unspent -= (double)own;
         hand_over(solver, source, to, MIN(count, MIN(own, excess)));
     }
+}
+
+static void share_out(struct solver *solver, const GArray *sources, struct arrival *to)
+{
+    share_among(solver, sources, to, false);
+    share_among(solver, sources, to, true);
 }
 
 static void take_only_exits(struct solver *solver, const struct destination *destination)

@@ -23,6 +23,7 @@ struct handover {
 struct jump_graph {
     struct symbolizer *symbolizer;
     struct catalog nodes;
+    GHashTable *unknown; /* the functions that may have run without a count */
 };
 
 void jump_graph_init(struct jump_graph *graph, struct symbolizer *symbolizer);

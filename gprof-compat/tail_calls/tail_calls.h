@@ -5,7 +5,8 @@
 
 #include "symbols/symbolizer.h"
 
-/* Gives each function that left by a jump its frame. */
+/* Gives each function that left by a jump its frame. It goes first, as it reads the recorded arcs.
+ */
 void restore_tail_frames(struct symbolizer *symbolizer);
 
 /* Moves calls from the call instruction to the jump. No function's own count changes. */

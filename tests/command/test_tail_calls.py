@@ -24,6 +24,8 @@ TRUTH = {
     "pointed_at": {"through_pointer": 100},
     "shared": {"main": 25, "always_jumps": 25},
     "helper": {"sometimes_jumps": 12},
+    "common_end": {"has_two_ways": 100},
+    "far_leaf": {"relay": 50, "elsewhere": 100},
     "ping": {"main": 100, "pong": 4950},
     "pong": {"ping": 4950},
     "serve": {"play": 100, "volley": 2450},
@@ -97,11 +99,25 @@ def test_stacks_have_the_functions_that_jumped(lab, flags, pg):
     gmon2(lab, "record", "-q", "./prog", "spin")
     folded = gmon2(lab, "export", "-f", "folded").stdout
     assert set(re.findall(r"(?m);(main;.*leaf) \d+$", folded)) == {
+        "main;handler;relay;far_leaf" if pg else "main;far_leaf",
+        "main;elsewhere;far_leaf",
         "main;top;middle;leaf",
         "main;library_top;library_leaf",
     }
     rows = report(lab, "--callers", "library_leaf")
     assert list(rows) == ["library_top"] and rows["library_top"]["calls"] == (100 if pg else 0)
+
+
+def test_every_table_has_the_frames_below_a_call_through_a_pointer(lab):
+    lab.build(SOURCE, "-O2")
+    lab.run("./prog", "spin", env={"GMON2_PROFILE": "full.pb"})
+    gmon2(lab, "merge", "-o", "again.pb", "full.pb")
+    once, twice = (gmon2(lab, "export", "-f", "folded", name).stdout for name in ["full.pb", "again.pb"])
+    assert once == twice and "always_jumps;shared" not in twice
+    for name in "full.pb", "again.pb":
+        times = column(report(lab, "--callers", "far_leaf", name), "total")
+        assert set(times) == {"relay", "elsewhere"}
+        assert report(lab, name)["handler"]["total"] == pytest.approx(times["relay"], abs=0.005)
 
 
 @pytest.mark.parametrize("build", [case(name, "gcc") for name in CROSS_TARGETS])

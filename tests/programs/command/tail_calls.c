@@ -47,7 +47,12 @@ __attribute__((no_instrument_function)) JUMPS(uncounted, after_uncounted)
 JUMPS(through_pointer, pointer)
 
 /* From one call through a pointer: `shared` is both called and jumped to. */
-ENDS(shared)
+KEEP static void shared(long n)
+{
+    for (long i = 0; i < spins; i++)
+        sink ^= n;
+}
+
 ENDS(helper)
 JUMPS(always_jumps, shared)
 
@@ -64,6 +69,31 @@ KEEP static void never_jumps(long n)
 }
 
 static void (*volatile table[])(long) = {shared, always_jumps, sometimes_jumps, never_jumps};
+
+/* One function has two ways to the same callee, and one of them never runs. */
+ENDS(common_end)
+JUMPS(never_runs, common_end)
+
+KEEP static void has_two_ways(long n)
+{
+    if (n < 0)
+        never_runs(n);
+    else
+        common_end(n);
+}
+
+/* From one call through a pointer: only the counts tell which function jumped. */
+KEEP static void far_leaf(long n)
+{
+    for (long i = 0; i < spins; i++)
+        sink -= n;
+}
+
+JUMPS(relay, far_leaf)
+JUMPS(handler, relay)
+JUMPS(elsewhere, far_leaf)
+ENDS(idle_handler)
+static void (*volatile handlers[])(long) = {handler, idle_handler};
 
 KEEP static void ping(long n);
 JUMPS(pong, ping)
@@ -107,6 +137,9 @@ int main(int argc, char **argv)
         uncounted(i);
         through_pointer(i);
         table[i % 4](i);
+        has_two_ways(i);
+        handlers[i % 2](i);
+        elsewhere(i);
         ping(i);
         play(i);
 #ifdef WITH_LIBRARY
