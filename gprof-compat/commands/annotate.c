@@ -77,9 +77,12 @@ static GPtrArray *annotate_hottest(struct symbolizer *symbolizer, size_t count)
     if (!hottest->len)
         fatal("the profile has neither time nor calls; record a longer run");
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < hottest->len; i++)
+    bool may_be_inlined = false;
+    for (guint i = 0; i < hottest->len; i++) {
         g_hash_table_insert(places, hottest->pdata[i], &hottest->pdata[i]);
-    const GPtrArray *annotations = annotate_functions(symbolizer, places, false);
+        may_be_inlined |= !((const struct function *)hottest->pdata[i])->binary;
+    }
+    const GPtrArray *annotations = annotate_functions(symbolizer, places, may_be_inlined);
     /* Each takes its function's place, so that the hottest comes first. */
     ARRAY_EACH(struct annotation, annotation, annotations) {
         *(void **)g_hash_table_lookup(places, annotation->function) = annotation;

@@ -75,6 +75,15 @@ def test_an_inlined_function(recorded):
     assert function["listings"][0]["file"].endswith("callers.c")
 
 
+def test_the_hottest_may_be_inlined_in_many_places(lab):
+    lab.build("command/copies.c")
+    gmon2(lab, "record", "-q", "./prog", env={"GMON2_RATE": "4000"})
+    assert next(iter(report(lab))) == "alone"
+    copied, alone = annotated(lab, "--limit", "2")
+    assert (copied["name"], alone["name"]) == ("spin_ms", "alone")
+    assert copied["self"] == pytest.approx(report(lab, "--inline")["spin_ms"]["self"], abs=0.005)
+
+
 def test_sources_that_moved_or_changed(lab):
     source = record_copy(lab)
     assert "warning" not in gmon2(lab, "annotate", "main").stdout
