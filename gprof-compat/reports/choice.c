@@ -67,14 +67,26 @@ static bool has_name(const struct query *query, const struct function *function)
 
 static bool has_caption(const struct query *query, const struct function *function)
 {
-    /* A narrow terminal shows only the end. */
-    static const char CUT[] = "...";
     g_autofree char *shortest = caption_short(query->captions, function, 0);
     g_autofree char *longest = caption_short(query->captions, function, strlen(query->text));
     g_autofree char *full = caption_full(query->captions, function);
-    if (g_str_has_prefix(query->text, CUT))
-        return g_str_has_suffix(shortest, query->text + strlen(CUT));
     return g_strv_contains((const char *[]){shortest, longest, full, NULL}, query->text);
+}
+
+/* A narrow terminal cuts a name's start, and the end of its hints. */
+static bool has_cut_caption(const struct query *query, const struct function *function)
+{
+    static const char CUT[] = "...", CUT_HINTS[] = "...]";
+    bool lacks_start = g_str_has_prefix(query->text, CUT);
+    g_autofree char *kept = g_strdup(query->text + (lacks_start ? strlen(CUT) : 0));
+    bool lacks_end = g_str_has_suffix(kept, CUT_HINTS);
+    if (!lacks_start && !lacks_end)
+        return false;
+    g_autofree char *caption = caption_short(query->captions, function, 0);
+    if (!lacks_end)
+        return g_str_has_suffix(caption, kept);
+    kept[strlen(kept) - strlen(CUT_HINTS)] = '\0';
+    return lacks_start ? strstr(caption, kept) != NULL : g_str_has_prefix(caption, kept);
 }
 
 static bool ends_with_part(const char *whole, const char *separator, const char *part)
@@ -168,7 +180,8 @@ GHashTable *choose_functions(const GPtrArray *functions, const char *text, enum 
         fatal_usage("the name of a function is empty");
     struct query query = {trimmed, captions_new(functions), NULL};
     GHashTable *chosen = g_hash_table_new(NULL, NULL);
-    static const criterion CRITERIA[] = {has_name, has_caption, has_name_end, has_place};
+    static const criterion CRITERIA[] = {has_name, has_caption, has_cut_caption, has_name_end,
+                                         has_place};
     for (size_t i = 0; i < G_N_ELEMENTS(CRITERIA); i++) {
         if (choose_by(CRITERIA[i], &query, functions, chosen))
             return chosen;

@@ -5,6 +5,8 @@
 #include "symbols/lambdas.h"
 #include "symbols/names.h"
 
+enum { NARROWEST_WITH_HINTS_CUT = 24 };
+
 struct caption {
     struct hinted hinted;
     char *bare_name;      /* with its unit */
@@ -175,11 +177,27 @@ char *caption_short(struct captions *captions, const struct function *function, 
     return finish(shortest_form(caption), caption->hinted.hints);
 }
 
+/* A cut keeps the end of a text, so long hints would push out the function's own name. */
+static char *with_hints_cut(const struct caption *caption, size_t width)
+{
+    g_autofree char *name = finish(shortest_form(caption), NULL);
+    const char *last_part = g_strrstr(name, "::");
+    size_t for_name = text_width(last_part ? last_part : name) + strlen("... []");
+    g_autofree char *hints = text_printable(caption->hinted.hints->str);
+    g_autofree char *cut = text_fit_start(hints, width - MIN(for_name, width / 2));
+    return g_strdup_printf("%s [%s]", name, cut);
+}
+
 char *caption_fitted(struct captions *captions, const struct function *function, size_t width)
 {
     g_autofree char *whole = caption_short(captions, function, width);
     if (text_width(whole) <= width)
         return g_steal_pointer(&whole);
+    const struct caption *caption = caption_of(captions, function);
+    if (caption->hinted.hints && width >= NARROWEST_WITH_HINTS_CUT) {
+        g_free(whole);
+        whole = with_hints_cut(caption, width);
+    }
     for (unsigned copy = 1;; copy++) {
         g_autofree char *numbered = copy > 1 ? g_strdup_printf("%s #%u", whole, copy) : NULL;
         g_autofree char *cut = text_fit(numbered ? numbered : whole, width);

@@ -152,6 +152,16 @@ def test_a_printed_name_chooses_its_function(lab):
         assert [row["symbol"] for row in rows_of(lab, "--match", label)] == [symbol]
 
 
+@pytest.mark.parametrize("columns", ["70", "90"])
+def test_long_hints_leave_room_for_the_name(lab, columns):
+    symbols = [f"_ZN7testing7FactoryI61{letter}{'x' * 60}E6CreateEv" for letter in "AB"]
+    with_functions(lab, symbols)
+    names = printed_names(gmon2(lab, "report", env={"COLUMNS": columns}).stdout)
+    for name, letter, symbol in zip(names, "AB", symbols, strict=True):
+        assert f"::Create [{letter}xxx" in name
+        assert [row["symbol"] for row in rows_of(lab, "--match", name)] == [symbol]
+
+
 def test_colour(known):
     assert "\x1b[31m0.500\x1b[0m" in on_terminal(known, "report", env={"NO_COLOR": "", "TERM": "xterm"})
     assert "\x1b" not in on_terminal(known, "report", env={"NO_COLOR": "1", "TERM": "xterm"})
