@@ -49,6 +49,19 @@ void note(const char *format, ...)
     SAY(format);
 }
 
+void note_once(const char *format, ...)
+{
+    static GHashTable *said;
+    if (!said)
+        said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (g_hash_table_add(said, message))
+        note("%s", message);
+}
+
 void fatal(const char *format, ...)
 {
     SAY(format);

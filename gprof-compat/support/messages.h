@@ -8,6 +8,8 @@
 enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
 void note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* For what may hold of several profiles alike: the same words are not said again. */
+void note_once(const char *format, ...) G_GNUC_PRINTF(1, 2);
 G_GNUC_NORETURN void fatal(const char *format, ...) G_GNUC_PRINTF(1, 2);
 G_GNUC_NORETURN void fatal_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

@@ -195,9 +195,9 @@ static void judge(struct modules *modules, const struct mapping *mapping, enum d
     struct binary *binary = module->binary;
     if (binary && is_notable && !module->has_stored_lines && !*binary_symbols(binary) &&
         !bfd_get_section_by_name(binary->file, ".gnu_debugdata"))
-        note("%s is stripped, so some functions are shown by address; for their names, "
-             "install its debug file or do not strip it",
-             binary->path);
+        note_once("%s is stripped, so some functions are shown by address; for their names, "
+                  "install its debug file or do not strip it",
+                  binary->path);
     if (!module->problem || !(is_notable || mapping == modules->program))
         return;
     if (module->has_stored_lines || detail == DETAIL_FUNCTIONS)

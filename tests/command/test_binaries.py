@@ -88,6 +88,7 @@ def test_stripped_functions_are_not_charged_to_an_exported_neighbour(lab):
     gmon2(lab, "record", "./prog")
     assert next(iter(report(lab))) == f"prog+{work:#x}"
     assert "is stripped" in gmon2(lab, "report").stderr
+    assert gmon2(lab, "diff", "gmon2.pb", "gmon2.pb").stderr.count("prog is stripped") == 1
 
 
 TARGETS = [
