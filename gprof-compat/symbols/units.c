@@ -160,7 +160,9 @@ static void add_functions(GArray *ranges, const struct binary *binary, Dwarf_Die
         return;
     do {
         int tag = dwarf_tag(&entry);
-        if (tag == DW_TAG_subprogram)
+        /* Most are declarations, and asking for their ranges is slow. */
+        if (tag == DW_TAG_subprogram &&
+            (dwarf_hasattr(&entry, DW_AT_low_pc) || dwarf_hasattr(&entry, DW_AT_ranges)))
             add_ranges(ranges, binary, entry);
         if (search == ALL_FUNCTIONS || tag == DW_TAG_namespace || tag == DW_TAG_module)
             add_functions(ranges, binary, &entry, search, depth + 1);
