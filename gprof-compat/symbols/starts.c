@@ -57,7 +57,8 @@ static bool add_symbol(struct collection *collection, const asymbol *symbol, con
                                    .unit = is_global ? NULL : unit,
                                    .rank = is_function ? function_rank : LABEL,
                                    .is_global = is_global,
-                                   .is_alias = is_alias(symbol)});
+                                   .is_alias = is_alias(symbol),
+                                   .is_ifunc = symbol->flags & BSF_GNU_INDIRECT_FUNCTION});
     return is_function && !is_global;
 }
 
@@ -147,6 +148,8 @@ static void sort_by_address(struct starts *starts)
  */
 static bool is_better(const struct start *a, const struct start *b)
 {
+    if (a->is_ifunc != b->is_ifunc)
+        return a->is_ifunc;
     if (a->rank != b->rank || !a->symbol)
         return a->rank < b->rank;
     int order = ORDER(strspn(a->symbol, "_"), strspn(b->symbol, "_"));
@@ -167,7 +170,7 @@ static struct starts best_at_each_address(struct starts all)
             if (is_better(&all.items[end], &best))
                 best = all.items[end];
         }
-        if (end - first > 1)
+        if (end - first > 1 && !best.is_ifunc)
             best.twins = twins_of(&best, &all.items[first], end - first);
         all.items[kept++] = best;
     }

@@ -15,6 +15,7 @@ struct start {
     enum rank rank;
     bool is_global, is_anonymous;
     bool is_alias; /* a weak or outdated name, not a function of its own */
+    bool is_ifunc; /* the code is its resolver, whose own name says less */
 };
 
 /* By address, with one at the start of each section of code. Some may lie outside the code. */

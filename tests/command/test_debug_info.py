@@ -171,8 +171,8 @@ def test_damaged_dwarf_costs_no_time_and_no_name(lab):
 
 
 @pytest.mark.parametrize("flags", [[], ["-no-pie"], ["-fcf-protection", "-Wl,-z,ibtplt"]])
-def test_the_stub_of_an_ifunc_has_its_name(lab, flags):
+def test_the_stub_and_resolver_of_an_ifunc_have_its_name(lab, flags):
     lab.build("command/own_ifunc.c", *flags, **UNPROFILED)
     stub = re.search(r"^(\w+) <\*ABS\*\+0x\w+@plt>:", lab.run("objdump", "-d", "prog").stdout, re.M)[1]
-    write_gmon(lab.dir / "gmon.out", {int(stub, 16): 1})
-    assert list(report(lab, "--exe", "prog")) == ["vector_sum@plt"]
+    write_gmon(lab.dir / "gmon.out", {int(stub, 16): 2, addresses(lab)["choose"] + 2: 1})
+    assert list(report(lab, "--exe", "prog")) == ["vector_sum@plt", "vector_sum"]
