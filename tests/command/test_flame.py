@@ -135,6 +135,10 @@ def test_threads_processes_and_nested_regions(browser, lab):
     page.enter("process", "cc")
     assert page.frames() == ["all 100", "main 100", "in2 100"]
 
+    profile.time(["main"], 1000, pid=4, command="ld" + " a.o" * 100).write(lab.dir / "gmon2.pb")
+    (long,) = [text for text in Page(browser, lab).texts("#process option") if text.startswith("ld a.o")]
+    assert len(long) < 100 and long.endswith("a.o (4) · 50.0%")
+
 
 def test_what_is_left_out_is_said(browser, known):
     page = Page(browser, known, "--thread", "worker")
@@ -372,9 +376,17 @@ def test_search_takes_names_as_people_type_them(browser, lab):
     assert "push_back" in page.text(".match") and len(page.table()) == 1
     assert page.is_in_view("#matched") and page.is_in_view("#rows .row")
     others = dict.fromkeys([" Vector<int>::PUSH_back ", "vec*back", push_back], "0.300 s (30.0%)")
-    for typed, time in {**others, "std::basic_string::append": "0.100 s (10.0%)"}.items():
+    others |= dict.fromkeys(["std::basic_string::append", "std::string::append", "...ing<>::app"], "0.100 s (10.0%)")
+    for typed, time in others.items():
         page.enter("search", typed)
         assert page.text("#matched") == f"1 function, {time}", typed
+
+
+def test_search_takes_a_file_or_a_line(browser, shop):
+    page = Page(browser, shop)
+    for place in ["command/shop.cpp", f"shop.cpp:{line_with('int main')}"]:
+        page.enter("search", place)
+        assert "main" in page.table() and page.functions() == reported(shop, "--match", place)
 
 
 def test_a_long_name_shows_its_end_first_and_can_be_copied(browser, shop):

@@ -60,13 +60,13 @@ export function fittedLabel(fn, characters) {
 const squeezed = (name) => name.toLowerCase().replace(/\s+/g, "");
 
 /**
- * As people type it: without template arguments, ABI tags or the library's inline namespaces.
+ * As people type it: "std::string::append", without template arguments, ABI tags or unspoken namespaces.
  * @param {string} name
  */
 function plainName(name) {
   let plain = squeezed(name);
-  if (!/[<[]|::__/.test(plain)) return plain;
-  plain = plain.replace(/\[abi:\w+\]|\b__(cxx11|1)::/g, "");
+  if (!/[<[]|::__|\)::|basic_string/.test(plain)) return plain;
+  plain = plain.replace(/\[abi:\w+\]|\b__(cxx11|1)::|\(anonymousnamespace\)::|\bbasic_(?=string\b)/g, "");
   for (let before = ""; before !== plain; ) {
     before = plain;
     plain = plain.replace(/(?<!^|operator<?)<[^<>]*>/g, "");
@@ -100,12 +100,30 @@ function holdsInOrder(name, pieces) {
 }
 
 /**
- * 1 for each function that the text finds; null if there is no text.
- * @param {string} text
+ * Marks the functions that begin in a file, or on one line of it. A lambda has that in its label.
+ * @param {string} place "main.cpp" or "src/main.cpp:25"
+ * @param {Uint8Array} matches
  */
-export function findFunctions(text) {
-  if (!text.trim()) return null;
+function markPlace(place, matches) {
+  const [, name = "", line] = /^(.*\..*?)(?::(\d+))?$/.exec(place) ?? [], { functions } = profile;
+  const isWanted = profile.files.map(({ path }) => `/${path}`.endsWith(`/${name}`));
+  if (!isWanted.includes(true)) return false;
+  functions.file.forEach((file, fn) => {
+    const beginsThere = isWanted[file] && (!line || functions.line[fn] === Number(line));
+    matches[fn] = Number(beginsThere || functions.label[fn].includes(line ? `${place})` : `${place}:`));
+  });
+  return matches.includes(1);
+}
+
+/**
+ * 1 for each function that the text finds; null if there is no text.
+ * @param {string} typed
+ */
+export function findFunctions(typed) {
+  const text = typed.trim().replace(/^\.\.\./, ""); // a narrow terminal cuts names so
+  if (!text) return null;
   const matches = new Uint8Array(functionCount);
+  if (markPlace(text, matches)) return matches;
   /** @param {number} index @param {string[]} names @param {(name: string) => string} form */
   const mark = (index, names, form) => {
     if (!searchedForms[index]) searchedForms[index] = names.map(form);

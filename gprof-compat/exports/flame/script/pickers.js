@@ -8,7 +8,15 @@ import { PICKERS, isSelected, reasonOf, reasonsLeftOut, remembered, selection, s
 /** @typedef {import("./selection.js").Picker} Picker */
 
 const ALL_OF = { process: "All processes", thread: "All threads", region: "All regions, or none" };
+const KEPT_START = 60, KEPT_END = 30;
 const collator = new Intl.Collator("en", { numeric: true });
+
+/**
+ * A command line can be very long. Its end is the process's ID.
+ * @param {string} text
+ */
+const shortened = (text) =>
+  (text.length > KEPT_START + KEPT_END ? `${text.slice(0, KEPT_START)}…${text.slice(-KEPT_END)}` : text);
 
 const timeByLabels = new Float64Array(profile.labels.length);
 profile.samples.labels.forEach((labels, sample) => (timeByLabels[labels] += profile.samples.amount[sample]));
@@ -62,7 +70,7 @@ function drawPicker(picker) {
   if (view[picker] && !choices.some(([value]) => value === view[picker])) choices.push([view[picker], 0]);
   const options = choices.map(([value, depth]) => {
     const time = times.get(value), share = time === undefined ? "not in this profile" : formatShare(time, whole);
-    return new Option(`${"\u2003".repeat(depth)}${value} · ${share}`, value);
+    return new Option(`${"\u2003".repeat(depth)}${shortened(value)} · ${share}`, value);
   });
   fill(select, [new Option(fixed === null ? ALL_OF[picker] : `Only --${picker} ${fixed}`, ""), ...options]);
   select.value = view[picker];
