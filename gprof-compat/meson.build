@@ -170,6 +170,7 @@ command_parts = static_library(
   'plan/filters.c',
   'plan/image.c',
   'plan/imports.c',
+  'plan/loads.c',
   'plan/moves.c',
   'plan/plan.c',
   'plan/pointers.c',

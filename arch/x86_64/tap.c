@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { ADDRESS_SIZE_PREFIX = 0x67, BND_PREFIX = 0xf2, DIRECT_CALL = 0xe8 };
+enum { ADDRESS_SIZE_PREFIX = 0x67, BND_PREFIX = 0xf2, DIRECT_CALL = 0xe8, LOAD_ADDRESS = 0x8d };
 
 static struct stub stub;
 
@@ -74,6 +74,12 @@ static void write_branch(uintptr_t end, uint8_t opcode, uintptr_t target)
 
 static void turn_site(uintptr_t site, const struct tap *exit)
 {
+    if (*(const uint8_t *)site == EXIT_LOAD_OPCODE) {
+        int32_t distance = (int32_t)(tap_door(exit) - (site + EXIT_SITE_SIZE));
+        *(uint8_t *)site = LOAD_ADDRESS;
+        memcpy((void *)(site + EXIT_OPCODE_SIZE), &distance, sizeof distance);
+        return;
+    }
     bool is_call = memcmp((const void *)site, CALL_THROUGH, EXIT_OPCODE_SIZE) == 0;
     *(uint8_t *)site = ADDRESS_SIZE_PREFIX;
     write_branch(site + EXIT_SITE_SIZE, is_call ? DIRECT_CALL : *JUMP, tap_door(exit));

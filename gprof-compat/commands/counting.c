@@ -108,14 +108,41 @@ static void give_up_on(struct profile *profile, struct mapping *mapping, const c
     uncounted_add_all(profile, mapping);
 }
 
-static void mark_mapping(const struct counting *counting, struct profile *profile,
-                         struct mapping *mapping, GHashTable *failed)
+static GHashTable *list_missed_imports(const struct counting *counting)
 {
-    bool is_served = false;
+    GHashTable *missed = g_hash_table_new(g_str_hash, g_str_equal);
+    ARRAY_EACH(const struct served_file, file, counting->server->files) {
+        if (!file->was_asked_for || !file->plan)
+            continue;
+        const char *names = module_missed_names(file->plan);
+        for (size_t at = 0; at < file->plan->missed_names_size; at += strlen(names + at) + 1)
+            g_hash_table_add(missed, (void *)(names + at));
+    }
+    return missed;
+}
+
+/* Where a library does not count its own calls, its callers' exits do. */
+static void mark_missed_imports(struct profile *profile, const struct mapping *mapping,
+                                GHashTable *missed)
+{
+    struct image *image = g_hash_table_size(missed) ? image_open(mapping->path, NULL) : NULL;
+    if (!image)
+        return;
+    g_autoptr(GArray) offsets = image_find_exports(image, missed);
+    for (guint i = 0; i < offsets->len; i++)
+        uncounted_add(profile, mapping, g_array_index(offsets, uint64_t, i));
+    image_close(image);
+}
+
+static void mark_mapping(const struct counting *counting, struct profile *profile,
+                         struct mapping *mapping, GHashTable *missed, GHashTable *failed)
+{
+    bool is_served = false, is_planned = false;
     ARRAY_EACH(const struct served_file, file, counting->server->files) {
         if (!file->was_asked_for || !is_same_file(file, mapping))
             continue;
         is_served = true;
+        is_planned |= file->plan != NULL;
         if (file->reason)
             give_up_on(profile, mapping, file->reason);
         if (mapping->is_uncounted)
@@ -125,6 +152,8 @@ static void mark_mapping(const struct counting *counting, struct profile *profil
     }
     if (!is_served && !mapping->is_uncounted && is_wanted(counting, mapping->path))
         give_up_on(profile, mapping, "it has no _init, or was loaded by another name or dlmopen");
+    if (!is_planned && !mapping->is_uncounted)
+        mark_missed_imports(profile, mapping, missed);
 }
 
 static void tell_counted(const struct counting *counting, GHashTable *failed)
@@ -199,9 +228,10 @@ void counting_add_to(struct counting *counting, struct profile *profile, bool qu
 {
     if (!counting)
         return;
+    g_autoptr(GHashTable) missed = list_missed_imports(counting);
     g_autoptr(GHashTable) failed = g_hash_table_new(NULL, NULL);
     CATALOG_EACH(struct mapping, mapping, &profile->mappings) {
-        mark_mapping(counting, profile, mapping, failed);
+        mark_mapping(counting, profile, mapping, missed, failed);
     }
     if (!quiet)
         tell_counted(counting, failed);

@@ -71,6 +71,26 @@ uint64_t image_dynamic_name(const struct image *image, size_t symbol, const char
     return *name ? names->header.sh_addr + entry.st_name : 0;
 }
 
+GArray *image_find_exports(const struct image *image, GHashTable *names)
+{
+    enum { VERSION_IS_HIDDEN = 0x8000 };
+    GArray *offsets = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    const struct section *symbols = image_section_named(image, ".dynsym");
+    const struct section *versions = image_section_named(image, ".gnu.version");
+    const char *name = NULL;
+    for (size_t i = 0; symbols && image_dynamic_name(image, i, &name); i++) {
+        Elf64_Sym symbol;
+        Elf64_Versym version = 0;
+        memcpy(&symbol, symbols->bytes + i * sizeof symbol, sizeof symbol);
+        if (versions && i < versions->header.sh_size / sizeof version)
+            memcpy(&version, versions->bytes + i * sizeof version, sizeof version);
+        if (symbol.st_shndx != SHN_UNDEF && !(version & VERSION_IS_HIDDEN) &&
+            g_hash_table_contains(names, name))
+            g_array_append_vals(offsets, &(uint64_t){image_file_offset(image, symbol.st_value)}, 1);
+    }
+    return offsets;
+}
+
 /* Some linkers leave the place itself empty. */
 static void relocate(void *image, const Elf64_Rela *relocation)
 {

@@ -61,6 +61,9 @@ void image_visit_relocations(const struct image *image,
                              void (*visit)(void *closure, const Elf64_Rela *relocation),
                              void *closure);
 
+/* Of uint64_t: where in the file the functions start that it exports under one of these names. */
+GArray *image_find_exports(const struct image *image, GHashTable *names);
+
 /* The address of a dynamic symbol's name, and the name; 0 if the file is damaged there. */
 uint64_t image_dynamic_name(const struct image *image, size_t symbol, const char **name);
 

@@ -28,6 +28,7 @@ static void add_import(void *closure, const Elf64_Rela *relocation)
     if (!address || address > UINT32_MAX || g_str_equal(name, "__gmon_start__"))
         return;
     struct import *import = g_new0(struct import, 1);
+    import->name = name;
     import->name_address = address;
     import->is_hook = is_hook_name(name);
     import->sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));

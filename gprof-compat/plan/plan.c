@@ -8,6 +8,7 @@
 struct draft {
     struct survey survey;
     GArray *taps, *sites, *left_out;
+    GString *missed_names;
     unsigned counted;
 };
 
@@ -125,10 +126,15 @@ static void plan_exit(struct draft *draft, const struct import *import)
         .instruction_count = 1,
         .instructions = {{.size = EXIT_SITE_SIZE, .distance_at = EXIT_OPCODE_SIZE}},
     };
+    bool misses_calls = import->has_missed_calls;
+    if (import->is_hook)
+        return;
     FOR_EACH_IN(const uint32_t, site, import->sites)
     {
-        if (import->is_hook || import->has_odd_site || !can_turn(&draft->survey, *site))
+        if (import->has_odd_site || !can_turn(&draft->survey, *site)) {
+            misses_calls = true;
             continue;
+        }
         if (!exit.address) {
             exit.address = *site + EXIT_OPCODE_SIZE;
             exit.kept = site == (void *)import->sites->data ? import->plt_lead : 0;
@@ -136,6 +142,8 @@ static void plan_exit(struct draft *draft, const struct import *import)
         }
         g_array_append_vals(draft->sites, &(struct planned_site){*site, exit.address}, 1);
     }
+    if (misses_calls)
+        g_string_append_len(draft->missed_names, import->name, (gssize)strlen(import->name) + 1);
 }
 
 /* Taps and sites both start with their address. */
@@ -152,7 +160,7 @@ static struct module_plan *assemble(struct draft *draft)
     {
         g_array_binary_search(draft->taps, &(uint32_t){site->tap}, by_address, &site->tap);
     }
-    struct module_plan head = {draft->counted, .plan = draft->survey.image->head};
+    struct module_plan head = {draft->counted, draft->missed_names->len, draft->survey.image->head};
     head.plan.left_out_count = draft->left_out->len;
     head.plan.tap_count = draft->taps->len;
     head.plan.site_count = draft->sites->len;
@@ -161,6 +169,7 @@ static struct module_plan *assemble(struct draft *draft)
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_byte_array_append(bytes, (void *)parts[i]->data,
                             parts[i]->len * g_array_get_element_size(parts[i]));
+    g_byte_array_append(bytes, (void *)draft->missed_names->str, draft->missed_names->len);
     return (void *)g_byte_array_free(bytes, FALSE);
 }
 
@@ -174,12 +183,20 @@ struct module_plan *module_plan_make(struct image *image, const GArray *symbols,
     g_autoptr(GHashTable) imports = g_hash_table_new_full(NULL, NULL, NULL, import_free);
     g_autoptr(GArray) crossings = g_array_new(FALSE, FALSE, sizeof(struct reference));
     g_autoptr(GArray) data_uses = g_array_new(FALSE, FALSE, sizeof(struct reference));
+    g_autoptr(GArray) loads = g_array_new(FALSE, FALSE, sizeof(struct import_load));
+    g_autoptr(GArray) pads = g_array_new(FALSE, FALSE, sizeof(struct landing_pad));
     g_autoptr(GArray) taps = g_array_new(FALSE, FALSE, sizeof(struct planned_tap));
     g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(struct planned_site));
     g_autoptr(GArray) left_out = g_array_new(FALSE, FALSE, sizeof(struct left_out));
+    g_autoptr(GString) missed_names = g_string_new(NULL);
     g_autofree char *task = g_strconcat("planning ", name, NULL);
     struct draft draft = {
-        {image, .marks = marks, routines, imports, crossings, data_uses}, taps, sites, left_out, 0};
+        {image, .marks = marks, routines, imports, crossings, data_uses, loads, pads},
+        taps,
+        sites,
+        left_out,
+        missed_names,
+        0};
     struct survey *survey = &draft.survey;
     ZydisDecoderInit(&survey->decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 
@@ -188,6 +205,7 @@ struct module_plan *module_plan_make(struct image *image, const GArray *symbols,
     survey_scan_code(survey, task);
     survey_scan_data(survey);
     survey_judge_entries(survey);
+    survey_follow_loads(survey);
     if (!check_routines(survey, error))
         return NULL;
     plan_functions(&draft);

@@ -32,15 +32,21 @@ static int by_start(const void *first, const void *second)
     return !a->name != !b->name ? ORDER(!a->name, !b->name) : ORDER(b->end, a->end);
 }
 
-/* Rust writes :: as two dots, so it may be a module that is called cold. */
-static bool is_cold_part(const char *name)
+/* Rust writes :: as two dots, so that may be a module's name. */
+static bool has_suffix(const char *name, const char *suffix)
 {
-    for (const char *suffix = name; (suffix = strstr(suffix + 1, ".cold"));) {
-        char after = suffix[strlen(".cold")];
-        if (suffix[-1] != '.' && (!after || after == '.'))
+    for (const char *found = name; (found = strstr(found + 1, suffix));) {
+        char after = found[strlen(suffix)];
+        if (found[-1] != '.' && (!after || after == '.'))
             return true;
     }
-    return strstr(name, ".__part.") != NULL;
+    return false;
+}
+
+/* The second is BOLT's, and the third that of basic block sections. */
+static bool is_cold_part(const char *name)
+{
+    return has_suffix(name, ".cold") || has_suffix(name, ".warm") || has_suffix(name, ".__part");
 }
 
 /* Some linkers give a library the start of its code for an entry. */
@@ -65,17 +71,16 @@ static GArray *list_candidates(struct survey *survey, const GArray *symbols)
             routine.doubt = DOUBT_RUNS_EARLY;
         g_array_append_val(candidates, routine);
     }
-    g_autoptr(GArray) pads = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    g_autoptr(GArray) entries = unwind_entries_read(survey->image, pads);
+    g_autoptr(GArray) entries = unwind_entries_read(survey->image, survey->landing_pads);
     FOR_EACH_IN(const struct unwind_entry, entry, entries)
     {
         struct routine routine = {entry->start, entry->end, .first_frame = entry->first_frame,
                                   .is_sized = true, .has_unknown_targets = entry->has_unread_pads};
         g_array_append_val(candidates, routine);
     }
-    FOR_EACH_IN(const uint64_t, pad, pads)
+    FOR_EACH_IN(const struct landing_pad, pad, survey->landing_pads)
     {
-        mark(survey, *pad, MARK_JUMPED_TO | MARK_LOOPED_TO);
+        mark(survey, pad->address, MARK_JUMPED_TO | MARK_LOOPED_TO);
     }
     g_array_sort(candidates, by_start);
     return candidates;

@@ -28,6 +28,19 @@ static void add_site(struct import *import, const struct instruction *next)
     g_array_append_vals(import->sites, &(uint32_t){next->end - EXIT_SITE_SIZE}, 1);
 }
 
+static void note_load(struct survey *survey, const struct instruction *next)
+{
+    const ZydisDecodedInstruction *decoded = &next->decoded;
+    if (decoded->mnemonic != ZYDIS_MNEMONIC_MOV || decoded->opcode != EXIT_LOAD_OPCODE ||
+        decoded->length != 1 + EXIT_SITE_SIZE || !decoded->raw.rex.W || !has_operand_by_rip(next))
+        return;
+    struct import_load load = {
+        g_hash_table_lookup(survey->imports, GSIZE_TO_POINTER(operand_by_rip(next))),
+        ZYDIS_REGISTER_RAX + 8 * decoded->raw.rex.R + decoded->raw.modrm.reg, next->end};
+    if (load.import)
+        g_array_append_val(survey->loads, load);
+}
+
 static void note_address(struct survey *survey, struct routine *from, uint64_t target, bool is_read)
 {
     mark(survey, target, is_read ? MARK_READ : MARK_POINTED_TO);
@@ -70,6 +83,7 @@ static void note_instruction(struct survey *survey, struct routine *from,
         from->counts_itself |= import->is_hook;
         return;
     }
+    note_load(survey, next);
     from->has_indirect_jump |= is_jump(next);
     from->uses_red_zone |= reaches_below_rsp(next);
     if (has_operand_by_rip(next))
@@ -88,7 +102,10 @@ static void scan_unknown(struct survey *survey, uint64_t start, uint64_t end)
         struct code_walk walk = at;
         if (!walk_next(&walk, &next))
             continue;
-        if (is_direct_branch(&next))
+        struct import *import = import_called_by(survey, &next);
+        if (import)
+            import->has_missed_calls = true;
+        else if (is_direct_branch(&next))
             mark(survey, branch_target(&next), MARK_JUMPED_TO);
         else if (has_operand_by_rip(&next))
             mark(survey, operand_by_rip(&next), MARK_POINTED_TO);

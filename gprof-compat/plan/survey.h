@@ -40,10 +40,19 @@ struct routine {
 
 /* A slot of the GOT that holds another module's function. */
 struct import {
+    const char *name;
     uint32_t name_address;
     bool is_hook, has_odd_site;
-    uint8_t plt_lead; /* how much of its PLT entry lies before the first site's distance */
-    GArray *sites;    /* of uint32_t: the calls and jumps through it, by address */
+    bool has_missed_calls; /* that cannot be turned to its exit */
+    uint8_t plt_lead;      /* how much of its PLT entry lies before the first site's distance */
+    GArray *sites;         /* of uint32_t: the calls and jumps through it, and loads for those */
+};
+
+/* mov slot(%rip), holder */
+struct import_load {
+    struct import *import;
+    ZydisRegister holder;
+    uint64_t end;
 };
 
 struct survey {
@@ -54,6 +63,8 @@ struct survey {
     GHashTable *imports; /* by the slot's address */
     GArray *crossings;   /* of struct reference: jumps out of a routine */
     GArray *data_uses;   /* of struct reference: what could be jump tables */
+    GArray *loads;       /* of struct import_load */
+    GArray *landing_pads;
     bool imports_hook;
 };
 
@@ -109,6 +120,9 @@ void survey_note_jump(struct survey *survey, struct routine *from, uint64_t targ
 
 /* pointers.c: */
 void survey_scan_data(struct survey *survey);
+
+/* loads.c: */
+void survey_follow_loads(struct survey *survey);
 
 /* entries.c, which finds the doubts about how each routine is entered: */
 void survey_judge_entries(struct survey *survey);

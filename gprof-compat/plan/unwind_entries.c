@@ -64,11 +64,11 @@ static bool read_landing_pads(const struct image *image, uint64_t table, uint64_
     encoding = take_fixed(&cursor, 1, false);
     uint64_t length = take_uleb128(&cursor);
     for (uint64_t first = cursor.address; cursor.address - first < length && !cursor.has_failed;) {
-        take_encoded(&cursor, encoding); /* the calls' start */
-        take_encoded(&cursor, encoding); /* and length */
-        uint64_t pad = base + take_encoded(&cursor, encoding);
+        struct landing_pad pad = {.calls_start = start + take_encoded(&cursor, encoding)};
+        pad.calls_end = pad.calls_start + take_encoded(&cursor, encoding);
+        pad.address = base + take_encoded(&cursor, encoding);
         take_uleb128(&cursor); /* the action */
-        if (pad != base)
+        if (pad.address != base)
             g_array_append_val(pads, pad);
     }
     return !cursor.has_failed;

@@ -17,7 +17,12 @@ struct unwind_entry {
     bool has_unread_pads; /* its exception table is in a form that is not known here */
 };
 
-/* Of struct unwind_entry. Adds the addresses of landing pads to `pads`, as uint64_t. */
+/* Where an exception goes from the calls in a stretch of code. */
+struct landing_pad {
+    uint64_t calls_start, calls_end, address;
+};
+
+/* Of struct unwind_entry. Adds to `pads`, which is of struct landing_pad. */
 GArray *unwind_entries_read(const struct image *image, GArray *pads);
 
 #endif

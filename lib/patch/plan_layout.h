@@ -13,14 +13,15 @@
 #define PLANNER_VARIABLE "GMON2_PLANNER"
 
 enum {
-    PLAN_VERSION = 3,
+    PLAN_VERSION = 4,
     PLANNER_WORD_SIZE = 36, /* of the name, and of the secret */
     PLAN_MOST_RANGES = 8,
     PLAN_MOST_BYTES = 1 << 28,
 
     JUMP_SIZE = 5,
     SHORT_JUMP_SIZE = 2,
-    EXIT_SITE_SIZE = 6, /* call or jmp *slot(%rip) */
+    EXIT_SITE_SIZE = 6, /* call or jmp *slot(%rip), or a load of the slot without its prefix */
+    EXIT_LOAD_OPCODE = 0x8b,
     EXIT_OPCODE_SIZE = 2,
     MOST_MOVED_BYTES = JUMP_SIZE - 1 + 15,
 };
