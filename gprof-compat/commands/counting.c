@@ -76,6 +76,12 @@ void counting_stop(struct counting *counting)
         plan_server_stop(counting->server);
 }
 
+double counting_start_up_seconds(const struct counting *counting)
+{
+    const double per_tap = 6e-6;
+    return counting ? per_tap * (double)counting->server->taps_sent : 0;
+}
+
 /* As the runtime's planner_wants_library. */
 static bool matches(const char *pattern, const char *path)
 {

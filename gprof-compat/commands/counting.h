@@ -17,6 +17,9 @@ char **counting_environment(const struct counting *counting, char **environment)
 void counting_start(struct counting *counting);
 void counting_stop(struct counting *counting);
 
+/* At most how long the processes took to change their code, which most do before they record. */
+double counting_start_up_seconds(const struct counting *counting);
+
 /* Marks what was not counted, and says so. Before names are stored. */
 void counting_add_to(struct counting *counting, struct profile *profile, bool quiet);
 

@@ -108,15 +108,16 @@ static void warn_of_missing(double missing, double cpu_seconds, int status)
          missing, cpu_seconds, death ? "probably " : "", death ? death : CAUSES);
 }
 
-void account_for_missing(struct profile *profile, size_t processes, double cpu_seconds, int status)
+void account_for_missing(struct profile *profile, size_t processes, double cpu_seconds,
+                         double start_up_seconds, int status)
 {
     const double notable_share = 0.05;
     double recorded = (double)summary_value(profile->summary, "cpu total") / NS_PER_SECOND;
     double missing = cpu_seconds - recorded;
     if (missing <= 0)
         return;
-    bool is_notable =
-        missing >= seconds_never_recorded(profile, processes) + notable_share * cpu_seconds;
+    bool is_notable = missing - start_up_seconds >=
+                      seconds_never_recorded(profile, processes) + notable_share * cpu_seconds;
     if (is_notable)
         warn_of_missing(missing, cpu_seconds, status);
     add_seconds(profile->summary, "cpu total", missing);

@@ -12,7 +12,8 @@ double cpu_seconds_of_children(void);
 void explain_absence(const char *program, int status, bool awaits_start);
 
 /* Brings the summary's total up to the run's CPU time. Warns if more is missing than the loading
- * and ending of the processes explains. */
-void account_for_missing(struct profile *profile, size_t processes, double cpu_seconds, int status);
+ * and ending of the processes explains, with `start_up_seconds` of further work at their starts. */
+void account_for_missing(struct profile *profile, size_t processes, double cpu_seconds,
+                         double start_up_seconds, int status);
 
 #endif

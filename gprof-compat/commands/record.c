@@ -113,7 +113,8 @@ static bool collect(const struct record_request *request, const struct outcome *
     GError *error = NULL;
     struct symbolizer *symbolizer = NULL;
     if (read_profile_files(profile, (char **)paths->pdata, paths->len, &error)) {
-        account_for_missing(profile, paths->len, outcome->cpu_seconds, outcome->status);
+        account_for_missing(profile, paths->len, outcome->cpu_seconds,
+                            counting_start_up_seconds(request->counting), outcome->status);
         if (outcome->watcher)
             watcher_add_to(outcome->watcher, profile);
         counting_add_to(request->counting, profile, request->quiet);

@@ -84,8 +84,9 @@ GArray *image_find_exports(const struct image *image, GHashTable *names)
         memcpy(&symbol, symbols->bytes + i * sizeof symbol, sizeof symbol);
         if (versions && i < versions->header.sh_size / sizeof version)
             memcpy(&version, versions->bytes + i * sizeof version, sizeof version);
-        if (symbol.st_shndx != SHN_UNDEF && !(version & VERSION_IS_HIDDEN) &&
-            g_hash_table_contains(names, name))
+        unsigned type = ELF64_ST_TYPE(symbol.st_info);
+        if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF &&
+            !(version & VERSION_IS_HIDDEN) && g_hash_table_contains(names, name))
             g_array_append_vals(offsets, &(uint64_t){image_file_offset(image, symbol.st_value)}, 1);
     }
     return offsets;

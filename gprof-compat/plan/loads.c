@@ -12,6 +12,7 @@ struct trail {
     GArray *starts; /* of uint64_t: where the value is yet to be followed */
     GHashTable *seen;
     bool is_called, escapes;
+    bool is_lost; /* it may do either */
 };
 
 static int by_call(const void *pad, const void *address)
@@ -77,7 +78,9 @@ static bool follow(struct trail *trail, struct instruction *next)
         g_array_append_val(trail->starts, g_array_index(pads, struct landing_pad, index).address);
     if (!is_call(next) && is_direct_branch(next))
         g_array_append_vals(trail->starts, &(uint64_t){branch_target(next)}, 1);
-    else if (is_jump(next) || next->decoded.mnemonic == ZYDIS_MNEMONIC_RET ||
+    else if (is_jump(next))
+        trail->is_lost = true;
+    else if (next->decoded.mnemonic == ZYDIS_MNEMONIC_RET ||
              next->decoded.meta.category == ZYDIS_CATEGORY_SYSCALL)
         trail->escapes = true;
     return !never_goes_on(next);
@@ -86,21 +89,21 @@ static bool follow(struct trail *trail, struct instruction *next)
 static void follow_from(struct trail *trail, uint64_t start)
 {
     const struct routine *routine = routine_at(trail->survey, start);
-    if (!routine || routine->doubt == DOUBT_HOLDS_DATA || routine->has_unknown_targets ||
+    if (!routine || routine->doubt == DOUBT_HOLDS_DATA ||
         !(marks_at(trail->survey, start) & MARK_INSTRUCTION)) {
-        trail->escapes = true;
+        trail->is_lost = true;
         return;
     }
+    trail->escapes |= routine->has_unknown_targets;
     struct instruction next;
     for (struct code_walk walk = walk_from(trail->survey, start, routine->end);
          walk_next(&walk, &next);) {
-        bool is_lost = g_hash_table_size(trail->seen) == MOST_INSTRUCTIONS;
-        trail->escapes |= is_lost;
-        if (is_lost || !g_hash_table_add(trail->seen, GSIZE_TO_POINTER(next.address)) ||
+        trail->is_lost |= g_hash_table_size(trail->seen) == MOST_INSTRUCTIONS;
+        if (trail->is_lost || !g_hash_table_add(trail->seen, GSIZE_TO_POINTER(next.address)) ||
             !follow(trail, &next))
             return;
     }
-    trail->escapes |= routine->ending == ENDS_OPEN;
+    trail->is_lost |= routine->ending == ENDS_OPEN;
 }
 
 static int by_calls_start(const void *a, const void *b)
@@ -116,14 +119,15 @@ void survey_follow_loads(struct survey *survey)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     FOR_EACH_IN(const struct import_load, load, survey->loads)
     {
-        struct trail trail = {survey, load->holder, starts, seen, false, false};
+        struct trail trail = {survey, load->holder, starts, seen, .is_called = false};
         g_hash_table_remove_all(seen);
         g_array_set_size(starts, 0);
         g_array_append_val(starts, load->end);
         for (guint i = 0; i < starts->len; i++)
             follow_from(&trail, g_array_index(starts, uint64_t, i));
-        if (trail.is_called && !trail.escapes)
+        if (trail.is_lost || (trail.is_called && trail.escapes))
+            load->import->has_missed_calls = true;
+        else if (trail.is_called)
             g_array_append_vals(load->import->sites, &(uint32_t){load->end - EXIT_SITE_SIZE}, 1);
-        load->import->has_missed_calls |= trail.is_called && trail.escapes;
     }
 }

@@ -104,6 +104,7 @@ static void answer(struct plan_server *server, int client)
         return;
     const struct plan nothing = {.version = PLAN_VERSION, .leaves_all_out = file->reason != NULL};
     const struct plan *plan = file->plan ? &file->plan->plan : &nothing;
+    server->taps_sent += plan->tap_count;
     send(client, plan, plan_size(plan), MSG_NOSIGNAL);
 }
 

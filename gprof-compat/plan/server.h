@@ -18,6 +18,7 @@ struct plan_server {
     GThread *thread;
     GHashTable *by_identity;
     GPtrArray *files; /* not to be read while it runs */
+    uint64_t taps_sent;
 };
 
 /* Requests wait from here on. A failure is fatal. */

@@ -184,3 +184,17 @@ def test_a_program_without_a_build_id(lab):
     lab.build("counting/calls.c", "-O2", "-Wl,--build-id=none", **UNPROFILED)
     record_calls(lab, "./prog")
     assert counts(lab)["leaf"] == 20000 and not (lab.dir / "cache").exists()
+
+
+def test_changing_much_code_is_not_taken_for_a_lost_process(lab):
+    (lab.dir / "many.S").write_text("""
+        .rept 100000
+        .cfi_startproc; mov $1000, %eax; ret; .cfi_endproc
+        .endr
+        .globl main; .type main, @function
+        main: mov $0, %eax; ret
+        .section .note.GNU-stack, "", @progbits
+        """)
+    lab.build(lab.dir / "many.S", **UNPROFILED)
+    said = record_calls(lab, "./prog")
+    assert "counted the calls of 1000" in said and "is not in the profile" not in said
