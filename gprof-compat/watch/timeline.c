@@ -3,7 +3,7 @@
 /* The counters also miss time that a hypervisor or an interrupt took, which is no wait's. */
 #define MAX_SCALE 2.0
 
-enum { LEAST_WEIGHT_PER_GAP = 16 };
+enum { LEAST_WEIGHT_PER_GAP = 16, LEAST_TURNS_OF_BRIEF_WAITS = 8, BRIEF_WAIT_NS = 100000 };
 
 void timeline_begin(struct timeline *timeline, struct look first)
 {
@@ -40,7 +40,7 @@ static void share_out(struct timeline *timeline)
     for (size_t i = 0; i < timeline->share_count; i++)
         *timeline->shares[i].wait += (int64_t)(scale * (double)timeline->shares[i].weight);
     timeline->share_count = 0;
-    timeline->blocked = 0;
+    timeline->blocked = timeline->in_brief_waits = 0;
 }
 
 /* A thread that has been woken looks blocked until it gets a core. Returns how long that took. */
@@ -55,13 +55,29 @@ static int64_t end_wait(struct timeline *timeline, int64_t gap, int64_t queued, 
     return on_waking;
 }
 
+/* Looks miss most waits of some microseconds, so one that was met stands for all those nearby. */
+static void credit_brief_wait(struct timeline *timeline, const struct look *look)
+{
+    if (!look->is_brief || !look->wait)
+        return;
+    *look->wait += timeline->in_brief_waits;
+    timeline->blocked -= timeline->in_brief_waits;
+    timeline->in_brief_waits = 0;
+}
+
 static void begin_wait(struct timeline *timeline, struct look look, int64_t gap)
 {
     const struct run_counters *from = &timeline->anchor.counters, *to = &look.counters;
     add_share(timeline, look.wait, gap / 2);
-    timeline->blocked += to->turns ? look.time - timeline->anchor.time - (to->ran - from->ran) -
-                                         (to->queued - from->queued)
-                                   : timeline->weight_since_anchor;
+    int64_t blocked = to->turns ? look.time - timeline->anchor.time - (to->ran - from->ran) -
+                                      (to->queued - from->queued)
+                                : timeline->weight_since_anchor;
+    timeline->blocked += blocked;
+    int64_t turns = to->turns - from->turns;
+    if (turns >= LEAST_TURNS_OF_BRIEF_WAITS && blocked / turns < BRIEF_WAIT_NS) {
+        timeline->in_brief_waits += blocked - timeline->weight_since_anchor;
+        credit_brief_wait(timeline, look.is_brief ? &look : &timeline->anchor);
+    }
     timeline->anchor = look;
     timeline->weight_since_anchor = 0;
     /* The next wait adds two. */
@@ -88,5 +104,5 @@ void timeline_end(struct timeline *timeline, int64_t time)
         *timeline->last.wait += timeline->held;
     timeline->blocked += timeline->weight_since_anchor;
     share_out(timeline);
-    timeline_begin(timeline, (struct look){time, timeline->last.counters, NULL});
+    timeline_begin(timeline, (struct look){time, .counters = timeline->last.counters});
 }

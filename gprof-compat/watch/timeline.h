@@ -12,15 +12,17 @@ struct look {
     int64_t time;
     struct run_counters counters;
     int64_t *wait; /* where the time of its wait adds up; NULL if it ran, or was ready to */
+    bool is_brief; /* the thread moved on while it was being read */
 };
 
 enum { TIMELINE_SHARES = 64 };
 
 struct timeline {
     struct look last;
-    struct look anchor; /* the last with exact counters */
-    int64_t held;       /* how long the last look's wait is known to have lasted */
-    int64_t blocked;    /* to be shared out; up to the anchor */
+    struct look anchor;     /* the last with exact counters */
+    int64_t held;           /* how long the last look's wait is known to have lasted */
+    int64_t blocked;        /* to be shared out; up to the anchor */
+    int64_t in_brief_waits; /* the part of that which no weight explains */
     int64_t weight_since_anchor;
     size_t share_count;
     struct share {

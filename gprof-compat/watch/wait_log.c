@@ -86,6 +86,11 @@ const struct logged_stack *log_stack(struct wait_log *log, struct address_space 
     return catalog_intern(&log->stacks, key, size, size);
 }
 
+struct logged_wait *log_find_wait(const struct wait_log *log, struct wait_key key)
+{
+    return catalog_find(&log->waits, &key, sizeof key);
+}
+
 struct logged_wait *log_wait(struct wait_log *log, struct wait_key key)
 {
     if (log->waits.values->len >= MAX_WAITS && !catalog_find(&log->waits, &key, sizeof key))

@@ -59,6 +59,9 @@ const struct logged_stack *log_marker(struct wait_log *log, uintptr_t marker);
 
 struct logged_wait *log_wait(struct wait_log *log, struct wait_key key);
 
+/* NULL if it is new. */
+struct logged_wait *log_find_wait(const struct wait_log *log, struct wait_key key);
+
 /* log_to_profile.c: gives the waits the mappings and labels that the CPU samples have. */
 void wait_log_add_to(const struct wait_log *log, struct profile *profile);
 

@@ -189,7 +189,8 @@ static void walk(struct watched_thread *thread, const struct blocked_call *call,
     walk_blocked_thread(&process->space, call, remote_runtime_code(&process->runtime), stack);
 }
 
-/* What was read holds only if the thread did not get a core meanwhile. */
+/* What was read is sure only if the thread did not get a core meanwhile. A wait may be shorter than
+ * the reading, so one that has been sure before is believed too. */
 static enum task_activity find_wait(struct watched_thread *thread, struct look *look,
                                     struct logged_wait **wait)
 {
@@ -201,12 +202,18 @@ static enum task_activity find_wait(struct watched_thread *thread, struct look *
         look->time = watch_clock();
         struct short_stack stack;
         walk(thread, &call, &stack);
-        enum wait_reason reason = reason_for(thread->id, &call, look->time, &thread->last_polled);
-        struct wait_key key = describe(thread, &stack, reason);
-        int64_t turns = look->counters.turns;
-        if (!read_run_counters(&thread->counters_file, &look->counters))
+        struct wait_key key = describe(thread, &stack, WAIT_OTHER);
+        struct run_counters after;
+        if (!read_run_counters(&thread->counters_file, &after))
             return TASK_GONE;
-        if (look->counters.turns == turns) {
+        key.reason = reason_for(thread->id, &call, look->time, &thread->last_polled);
+        bool is_sure = after.turns == look->counters.turns;
+        look->is_brief |= !is_sure;
+        /* With the earlier counters, the next look finds that it has moved on. */
+        if (!is_sure && (*wait = log_find_wait(thread->process->log, key)))
+            return TASK_BLOCKED;
+        look->counters = after;
+        if (is_sure) {
             thread->was_cut_off = stack.frames[stack.depth - 1] == STACK_TRUNCATED;
             if (thread->was_cut_off && remote_is_forbidden(thread->id.thread, call.sp))
                 return TASK_REFUSED;

@@ -12,6 +12,11 @@ test(
   executable('command-catalog', 'catalog.c', link_with: command_parts, dependencies: [check_runner, command_base]),
 )
 
+test(
+  'command-timeline',
+  executable('command-timeline', 'timeline.c', link_with: command_parts, dependencies: [check_runner, command_base]),
+)
+
 reader_sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 if not cc.has_multi_link_arguments(reader_sanitizers)
   reader_sanitizers = []
