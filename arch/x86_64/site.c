@@ -5,6 +5,7 @@
 #include "os/symbols.h"
 #include "patch/area.h"
 #include "patch/code.h"
+#include "patch/journal.h"
 #include "stub.h"
 #include "tap_stub.h"
 
@@ -102,9 +103,13 @@ static bool make_change(struct change change)
       after = {{0x67, 0xe8}, (int32_t)(change.stub - change.branch.end)};
     size_t kept = change.branch.becomes_direct ? 0 : sizeof before.opcode;
     size_t size = sizeof before - kept;
-    return change.branch.end + after.distance == change.stub &&
-           code_replace(change.branch.end - size, (char *)&before + kept, (char *)&after + kept,
-                        size) == CODE_CHANGED;
+    uintptr_t start = change.branch.end - size;
+    const char *old_bytes = (char *)&before + kept, *new_bytes = (char *)&after + kept;
+    if (change.branch.end + after.distance != change.stub ||
+        code_replace(start, old_bytes, new_bytes, size) != CODE_CHANGED)
+        return false;
+    journal_note(start, old_bytes, new_bytes, size);
+    return true;
 }
 
 static bool store_stub(struct branch branch)
@@ -274,7 +279,8 @@ void sites_begin_round(void)
 {
     checked_begin(&memory, LONG_MAX);
     change_count = 0;
-    is_alone = code_runs_alone();
+    /* There may be threads by the time that a change is undone. */
+    is_alone = !journal_is_kept() && code_runs_alone();
 }
 
 bool sites_add_arc(uintptr_t caller, uintptr_t callee, unsigned slot)

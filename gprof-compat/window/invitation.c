@@ -1,5 +1,6 @@
 #include "window/invitation.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -28,10 +29,32 @@ static int open_place(const struct target *target, const char *place)
     return directory;
 }
 
+/* A command that is killed before a process has answered leaves its file behind. */
+static void remove_abandoned(int directory)
+{
+    enum { SECONDS_KEPT = 60 };
+    int descriptor = openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!listing)
+        return;
+    g_autofree char *example = file_name(0);
+    struct stat status;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (g_str_has_prefix(entry->d_name, WINDOW_FILE_PREFIX) &&
+            strlen(entry->d_name) == strlen(example) &&
+            fstatat(directory, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            status.st_mtime < time(NULL) - SECONDS_KEPT)
+            unlinkat(directory, entry->d_name, 0);
+    }
+    closedir(listing);
+}
+
 static bool make_at(struct invitation *invitation, struct window *window,
                     const struct target *target)
 {
     const mode_t private = S_IRUSR | S_IWUSR;
+    if (!window->boxes->len)
+        remove_abandoned(invitation->directory);
     g_autofree char *name = file_name(invitation->token);
     int file = openat(invitation->directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, private);
     if (file < 0)

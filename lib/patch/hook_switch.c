@@ -2,6 +2,7 @@
 
 #include "code.h"
 #include "hook_site.h"
+#include "journal.h"
 #include "os/kernel.h"
 #include "os/symbols.h"
 #include "permission.h"
@@ -33,6 +34,7 @@ static void drop_segment(struct switched_segment **link)
 {
     struct switched_segment *segment = *link;
     *link = segment->next;
+    journal_forget(segment->image_start, segment->image_end);
     kernel_unmap(segment, segment->mapped_size);
 }
 
@@ -162,6 +164,11 @@ static const char *switch_sites(const struct switched_segment *segment, bool on)
     /* Otherwise, or if this fails, each page is tried on its own. */
     if (is_whole)
         code_open(segment->sites[0].address, span_of_sites(segment));
+    if (!on)
+        journal_undo(segment->image_start, segment->image_end);
+    /* That may have moved on to other pages. */
+    if (!on && is_whole)
+        code_open(segment->sites[0].address, span_of_sites(segment));
     for (size_t i = 0; i < segment->count; i++) {
         const struct hook_site *site = &segment->sites[i];
         if (!is_whole && !is_readable(site->address, site->size)) {
@@ -175,9 +182,12 @@ static const char *switch_sites(const struct switched_segment *segment, bool on)
             code_restore(site->address, on ? no_op : site->call, wanted, site->size);
         if (result == CODE_REFUSED)
             return patch_refusal();
-        if (result != CODE_CHANGED && memcmp((void *)site->address, wanted, site->size) != 0)
+        if (result != CODE_CHANGED && memcmp((void *)site->address, wanted, site->size) != 0 &&
+            !journal_has_change_in(site->address, site->address + site->size))
             failure = "something else has changed the code";
     }
+    if (on)
+        journal_redo(segment->image_start, segment->image_end);
     return failure;
 }
 
@@ -187,6 +197,7 @@ const char *hooks_switch_for_now(bool on)
         return NULL;
     if (!code_begin_restoring())
         return patch_refusal();
+    journal_keep(true);
     const char *failure = NULL;
     for (const struct switched_segment *next = segments; next; next = next->next) {
         const char *reason = switch_sites(next, on);
@@ -201,6 +212,7 @@ const char *hooks_switch_for_now(bool on)
 const char *hooks_switch_on(void)
 {
     const char *failure = hooks_switch_for_now(true);
+    journal_keep(false);
     while (segments)
         drop_segment(&segments);
     return failure;

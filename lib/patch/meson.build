@@ -7,6 +7,7 @@ if is_variable('arch_patch_sources')
     'area.c',
     'code.c',
     'hook_switch.c',
+    'journal.c',
     'patcher.c',
     'permission.c',
     'planner.c',

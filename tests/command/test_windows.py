@@ -199,6 +199,36 @@ def test_standby_comes_back(built):
     assert own_requests(built) == 5
 
 
+@x86_64_only
+@pytest.mark.parametrize("threads_from", [0, 1, None])
+def test_stubs_go_with_a_window_and_come_back_with_the_next(built, threads_from):
+    with serving(built, start="standby", patch="on") as server:
+        on_standby = server.tell(0, "code")
+        for turn in range(3):
+            if turn == threads_from:
+                server.tell(0, "busy")
+            with server.window() as window:
+                server.tell(0, "request", 5000)
+                server.tell(0, "indirect", 70_000)
+            assert window.requests() == 75_000 and int(window.profile.summary["sites patched"]) >= 2
+            assert server.tell(0, "code") == on_standby
+            server.tell(0, "indirect", 300)
+        server.tell(0, "switch", 1)
+        server.tell(0, "indirect", 20_000)
+    assert own_requests(built) == 20_000
+
+
+def test_the_file_that_a_killed_command_left_is_removed(built):
+    old, recent = (Path(f"/tmp/.gmon2-window-{2 * os.getpid() + i:08x}") for i in range(2))
+    with contextlib.ExitStack() as cleaning:
+        for path in old, recent:
+            path.touch()
+            cleaning.callback(path.unlink, missing_ok=True)
+        os.utime(old, (0, 0))
+        with serving(built) as server, server.window():
+            assert (old.exists(), recent.exists()) == (False, True)
+
+
 @any_start
 def test_a_killed_command_leaves_the_server_as_it_was(built, start):
     with serving(built, start=start) as server:

@@ -36,6 +36,13 @@ DISTINCT void compute_outside(long milliseconds)
     spin_ms((double)milliseconds);
 }
 
+DISTINCT void call_through_pointer(long count)
+{
+    void (*volatile handler)(void) = handle_request;
+    for (long i = 0; i < count; i++)
+        handler();
+}
+
 DISTINCT void nap(long milliseconds)
 {
     struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000};
@@ -91,9 +98,10 @@ static long await_any_signal(void)
 
 static long sum_of_code(void)
 {
+    extern const volatile unsigned char _start[], etext[];
     long sum = 0;
-    for (int i = 0; i < 24; i++)
-        sum = sum % 1000003 * 257 + ((const volatile unsigned char *)handle_request)[i];
+    for (const volatile unsigned char *byte = _start; byte != etext; byte++)
+        sum = sum % 1000003 * 257 + *byte;
     return sum;
 }
 
@@ -123,6 +131,8 @@ static long act(const char *what, long number)
 {
     if (IS("request"))
         call_times(handle_request, number);
+    else if (IS("indirect"))
+        call_through_pointer(number);
     else if (IS("warm"))
         call_times(warm_up, number);
     else if (IS("compute"))
