@@ -71,10 +71,10 @@ static void await_idle_processes(const struct record_request *request, const str
         unsigned parts = window_count_parts(window);
         if (parts < due_at)
             continue;
-        if (!parts)
+        if (!parts && !request->quiet)
             note("the window is over; an idle process hands in its part when it next runs, or when "
                  "Ctrl-C ends it");
-        else if (save_parts(request, window, false))
+        else if (parts && save_parts(request, window, false))
             note("wrote %s without the idle processes; it is written again when they have run, or "
                  "when Ctrl-C ends them",
                  request->output);
