@@ -129,7 +129,7 @@ static const GArray *inlined_ranges_of(Dwarf_Die *function)
 static size_t inlined_calls_at(struct binary *binary, uint64_t address, Dwarf_Die *calls[])
 {
     Dwarf_Die function;
-    if (!function_entry_at(binary, address, &function))
+    if (!function_entry_at(binary, address, ALL_FUNCTIONS, &function))
         return 0;
     const GArray *ranges = inlined_ranges_of(&function);
     size_t count = 0;
@@ -209,12 +209,21 @@ struct frame function_beginning(const struct function *function)
                : (struct frame){function, function->declaration.file, function->declaration.line};
 }
 
+/* gcc nests the members of a lambda deep in their unit, and declares no line for them. */
+static enum search search_for_declaration(const char *symbol)
+{
+    bool is_of_lambda =
+        g_str_has_prefix(symbol, "_ZZ") && (strstr(symbol, "ENKUl") || strstr(symbol, "ENUl"));
+    return is_of_lambda ? OUTER_FUNCTIONS : ALL_FUNCTIONS;
+}
+
 struct frame function_declaration(const struct function *function)
 {
     if (!function->declaration.file && function->binary) {
         Dwarf_Die entry;
         struct source_line declared = {0};
-        if (function_entry_at(function->binary, function->start, &entry))
+        if (function_entry_at(function->binary, function->start,
+                              search_for_declaration(function->symbol), &entry))
             declared = declaration_of(&entry);
         /* Assembly, and what a compiler has made up, have lines alone. */
         function_declare(function, declared.file

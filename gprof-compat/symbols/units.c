@@ -20,9 +20,6 @@ struct range {
     Dwarf_Die entry;
 };
 
-/* Most functions are children of their unit or of a namespace, and the rest of a unit is large. */
-enum search { OUTER_FUNCTIONS, ALL_FUNCTIONS, SEARCH_COUNT };
-
 struct unit {
     GArray *functions[SEARCH_COUNT]; /* of struct range */
 };
@@ -186,7 +183,8 @@ static Dwarf_Die unit_with_entries(struct binary *binary, Dwarf_Die *unit)
     return *unit;
 }
 
-bool function_entry_at(struct binary *binary, uint64_t address, Dwarf_Die *entry)
+bool function_entry_at(struct binary *binary, uint64_t address, enum search widest,
+                       Dwarf_Die *entry)
 {
     Dwarf_Die *unit_entry = unit_at(binary, address);
     if (!unit_entry)
@@ -194,7 +192,7 @@ bool function_entry_at(struct binary *binary, uint64_t address, Dwarf_Die *entry
     struct unit *unit = g_hash_table_lookup(binary->units->by_cu, unit_entry->cu);
     if (!unit)
         g_hash_table_insert(binary->units->by_cu, unit_entry->cu, unit = g_new0(struct unit, 1));
-    for (enum search search = 0; search < SEARCH_COUNT; search++) {
+    for (enum search search = 0; search <= widest; search++) {
         GArray **functions = &unit->functions[search];
         if (!*functions) {
             Dwarf_Die root = unit_with_entries(binary, unit_entry);
