@@ -4,7 +4,9 @@
 
 #include "gprof/line_table.h"
 #include "model/gmon_format.h"
+#include "support/intern.h"
 #include "support/order.h"
+#include "support/text.h"
 
 struct slot {
     struct {
@@ -70,7 +72,9 @@ static void write_slots(struct elf_writer *writer, struct layout *layout, struct
         if (!slot->key.file) {
             line = function_beginning(function);
             line.function = function;
-            elf_add_function(writer, function->symbol, slot->address,
+            /* gprof prints a name as it is, and one from a perf map may be any text. */
+            g_autofree char *name = text_printable(function->symbol);
+            elf_add_function(writer, intern(name), slot->address,
                              !function->binary || is_global_for_gprof(function, keep_static));
         }
         g_array_append_val(lines, line);

@@ -177,6 +177,12 @@ def test_each_process_has_its_own_generated_code(host, generate):
     assert busy(host) == dict.fromkeys(names, "[jit]")
 
 
+@pytest.mark.parametrize("command", [["report"], ["gprof", "-b", "-p"]])
+def test_a_generated_name_stays_text(host, generate, command):
+    generate(record, "%lx 40 red\033[31m\tname\n")
+    assert r"red\x1b[31m\x09name" in gmon2(host, *command).stdout
+
+
 def test_the_runtimes_own_profile_reads_the_map_later(host, generate):
     (path,) = generate(run_directly, "%lx 40 script\n")
     (file,) = host.dir.glob("gmon2.pb.*")
