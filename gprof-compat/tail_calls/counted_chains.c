@@ -1,5 +1,7 @@
 #include "tail_calls/counted_chains.h"
 
+enum { RARE_IS_ONE_IN = 100 };
+
 struct site {
     const struct location *location;
     GPtrArray *calls;
@@ -12,8 +14,8 @@ struct arc {
         const struct site *site;
         const struct function *callee;
     } key;
-    unsigned jump_count;
-    const struct jump *only_jump;
+    uint64_t count;
+    const struct jump *usual_jump;
 };
 
 static void index_sites(struct counted_chains *chains)
@@ -56,12 +58,13 @@ static GArray *arrivals_at(struct counted_chains *chains, const struct site *sit
     ARRAY_EACH(const struct stack, call, site->calls) {
         struct arrival first = {symbolize_function(chains->symbolizer, call->frames[CALLEE]),
                                 .most_called = UINT64_MAX};
-        guint index = catalog_index(arc_of(chains, site, first.function)) - known;
+        struct arc *arc = arc_of(chains, site, first.function);
+        arc->count += tally_amount(&chains->symbolizer->profile->calls, call);
+        guint index = catalog_index(arc) - known;
         if (index == arrivals->len)
             g_array_append_val(arrivals, first);
         struct arrival *arrival = &g_array_index(arrivals, struct arrival, index);
-        arrival->count += tally_amount(&chains->symbolizer->profile->calls, call);
-        arrival->unspent = arrival->count;
+        arrival->unspent = arrival->count = arc->count;
     }
     return arrivals;
 }
@@ -74,13 +77,14 @@ static void solve(struct counted_chains *chains, struct site *site)
         const struct handover *handover = &g_array_index(handovers, struct handover, i);
         const struct arrival *arrival = &g_array_index(arrivals, struct arrival, handover->arrival);
         struct arc *arc = arc_of(chains, site, arrival->function);
-        arc->only_jump = ++arc->jump_count == 1 && !arrival->count ? handover->jump : NULL;
+        if (!arrival->count && arc->count - handover->count <= arc->count / RARE_IS_ONE_IN)
+            arc->usual_jump = handover->jump;
     }
     site->is_solved = true;
 }
 
-const struct location *only_jump_into(struct counted_chains *chains, const struct location *site,
-                                      const struct function *callee)
+const struct location *usual_jump_into(struct counted_chains *chains, const struct location *site,
+                                       const struct function *callee)
 {
     /* Whatever stores lines has restored the frames first. */
     if (stored_has_lines(site->stored))
@@ -92,7 +96,7 @@ const struct location *only_jump_into(struct counted_chains *chains, const struc
         return NULL;
     if (!counted->is_solved)
         solve(chains, counted);
-    const struct jump *jump = arc_of(chains, counted, callee)->only_jump;
+    const struct jump *jump = arc_of(chains, counted, callee)->usual_jump;
     const struct location *frame =
         jump ? location_in(chains->symbolizer, jump->from->binary, jump->address) : NULL;
     /* A jump that has arcs shows that calls were moved before, so the rest did not come by it. */

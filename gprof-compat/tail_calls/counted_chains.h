@@ -13,8 +13,9 @@ struct counted_chains {
 
 void counted_chains_clear(struct counted_chains *chains);
 
-/* The jump by which all calls of the callee that return to this site came, or NULL. */
-const struct location *only_jump_into(struct counted_chains *chains, const struct location *site,
-                                      const struct function *callee);
+/* Of the callee's entries that return to this site, the jump that made at least 99%. NULL if there
+ * is none, or if the site also calls it itself. */
+const struct location *usual_jump_into(struct counted_chains *chains, const struct location *site,
+                                       const struct function *callee);
 
 #endif

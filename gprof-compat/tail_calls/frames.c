@@ -99,7 +99,7 @@ static void follow_counts(struct filler *filler, struct gap *gap)
 {
     const struct function *function = gap->key.callee;
     while (gap->length < LONGEST_CHAIN) {
-        const struct location *frame = only_jump_into(&filler->chains, gap->key.site, function);
+        const struct location *frame = usual_jump_into(&filler->chains, gap->key.site, function);
         if (!frame)
             return;
         for (unsigned i = gap->length++; i; i--)

@@ -25,7 +25,7 @@ TRUTH = {
     "shared": {"main": 25, "always_jumps": 25},
     "helper": {"sometimes_jumps": 12},
     "common_end": {"has_two_ways": 100},
-    "far_leaf": {"relay": 50, "elsewhere": 100},
+    "far_leaf": {"relay": 199, "rare_handler": 1, "elsewhere": 100},
     "ping": {"main": 100, "pong": 4950},
     "pong": {"ping": 4950},
     "serve": {"play": 100, "volley": 2450},

@@ -5,6 +5,7 @@ enum { ROUNDS = 100 };
 
 static volatile long sink;
 static long spins = 1;
+static volatile long many = 4;
 
 KEEP static void leaf(long n)
 {
@@ -93,7 +94,8 @@ JUMPS(relay, far_leaf)
 JUMPS(handler, relay)
 JUMPS(elsewhere, far_leaf)
 ENDS(idle_handler)
-static void (*volatile handlers[])(long) = {handler, idle_handler};
+JUMPS(rare_handler, far_leaf)
+static void (*volatile handlers[])(long) = {handler, idle_handler, rare_handler};
 
 KEEP static void ping(long n);
 JUMPS(pong, ping)
@@ -138,7 +140,8 @@ int main(int argc, char **argv)
         through_pointer(i);
         table[i % 4](i);
         has_two_ways(i);
-        handlers[i % 2](i);
+        for (long j = 0; j < many; j++)
+            handlers[i + j ? j % 2 : 2](i);
         elsewhere(i);
         ping(i);
         play(i);
