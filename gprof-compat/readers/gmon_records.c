@@ -25,7 +25,8 @@ static bool is_on_runtimes_grid(const struct histogram *histogram)
 
 static bool is_from_profil(const struct histogram *histogram)
 {
-    return (uint64_t)histogram->bins * PROFIL_BIN_WIDTH - span_of(histogram) < PROFIL_MOST_SPARE;
+    uint64_t covered = (uint64_t)histogram->bins * PROFIL_BIN_WIDTH;
+    return span_of(histogram) <= covered && covered - span_of(histogram) < PROFIL_MOST_SPARE;
 }
 
 /* From the start of the range. glibc's is not a whole number of bytes a bin, so this repeats the

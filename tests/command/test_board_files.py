@@ -89,6 +89,13 @@ def test_a_bin_of_many_functions_is_one_row_and_a_gap_takes_no_time(lab):
     assert board.stock("exported").seconds["f20"] == pytest.approx(5 / 16, abs=0.011)
 
 
+@pytest.mark.parametrize("layout", ["gnu", "4.4bsd"])
+def test_a_histogram_of_the_whole_address_space(lab, layout):
+    board = Board(lab)
+    board.write(layout, {board.at["f3"]: 500}, width=2**62, low=0, high=2**64 - 1)
+    assert board.seconds() == {"f0..end_of_ram": 5}
+
+
 def test_files_of_different_ranges_and_layouts_add_up(lab):
     board = Board(lab)
     board.write("gnu", {board.at["f3"] + 128: 100}, width=64, name="a")
