@@ -16,7 +16,19 @@ enum { MOST_PATTERN_BYTES = 3000 };
 struct counting {
     GPtrArray *patterns; /* each between two stars */
     struct plan_server *server;
+    size_t missed_imports;
 };
+
+/* The loader may know a library's file by another path than the user does. */
+static char *pattern_of(const char *word)
+{
+    if (!strchr(word, '/') || !g_file_test(word, G_FILE_TEST_IS_REGULAR))
+        return g_strconcat("*", word, "*", NULL);
+    GString *pattern = g_string_new("*");
+    for (const char *next = strrchr(word, '/') + 1; *next; next++)
+        g_string_append_printf(pattern, "%s%c", strchr("*?[\\", *next) ? "\\" : "", *next);
+    return g_string_free(g_string_append_c(pattern, '*'), FALSE);
+}
 
 static GPtrArray *parse_patterns(const char *option)
 {
@@ -26,8 +38,9 @@ static GPtrArray *parse_patterns(const char *option)
     for (char **word = words; *word; word++) {
         if (!*g_strstrip(*word))
             continue;
-        g_ptr_array_add(patterns, g_strconcat("*", *word, "*", NULL));
-        size += strlen(*word) + strlen("**,");
+        char *pattern = pattern_of(*word);
+        g_ptr_array_add(patterns, pattern);
+        size += strlen(pattern) + strlen(",");
     }
     if (size > MOST_PATTERN_BYTES)
         fatal_usage("--calls takes at most %d bytes of patterns", MOST_PATTERN_BYTES);
@@ -82,7 +95,7 @@ double counting_start_up_seconds(const struct counting *counting)
     return counting ? per_tap * (double)counting->server->taps_sent : 0;
 }
 
-/* As the runtime's planner_wants_library. */
+/* As the runtime's library_is_wanted. */
 static bool matches(const char *pattern, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
@@ -127,20 +140,22 @@ static GHashTable *list_missed_imports(const struct counting *counting)
     return missed;
 }
 
-/* Where a library does not count its own calls, its callers' exits do. */
-static void mark_missed_imports(struct profile *profile, const struct mapping *mapping,
-                                GHashTable *missed)
+/* Where a library does not count its own calls, its callers' exits do. Returns how many
+ * functions it has marked. */
+static size_t mark_missed_imports(struct profile *profile, const struct mapping *mapping,
+                                  GHashTable *missed)
 {
     struct image *image = g_hash_table_size(missed) ? image_open(mapping->path, NULL) : NULL;
     if (!image)
-        return;
+        return 0;
     g_autoptr(GArray) offsets = image_find_exports(image, missed);
     for (guint i = 0; i < offsets->len; i++)
         uncounted_add(profile, mapping, g_array_index(offsets, uint64_t, i));
     image_close(image);
+    return offsets->len;
 }
 
-static void mark_mapping(const struct counting *counting, struct profile *profile,
+static void mark_mapping(struct counting *counting, struct profile *profile,
                          struct mapping *mapping, GHashTable *missed, GHashTable *failed)
 {
     bool is_served = false, is_planned = false;
@@ -159,7 +174,7 @@ static void mark_mapping(const struct counting *counting, struct profile *profil
     if (!is_served && !mapping->is_uncounted && is_wanted(counting, mapping->path))
         give_up_on(profile, mapping, "it has no _init, or was loaded by another name or dlmopen");
     if (!is_planned && !mapping->is_uncounted)
-        mark_missed_imports(profile, mapping, missed);
+        counting->missed_imports += mark_missed_imports(profile, mapping, missed);
 }
 
 static void tell_counted(const struct counting *counting, GHashTable *failed)
@@ -193,6 +208,10 @@ static void tell_counted(const struct counting *counting, GHashTable *failed)
         separator = ", ";
     }
     note("%s", line->str);
+    if (counting->missed_imports)
+        note("could not count %zu of the functions in other libraries, which may be called from a "
+             "register",
+             counting->missed_imports);
 }
 
 static void check_pattern(const struct counting *counting, const char *pattern)

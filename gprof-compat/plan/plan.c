@@ -90,7 +90,7 @@ static void plan_functions(struct draft *draft)
     }
 }
 
-/* Whatever is called in the gaps between routines. */
+/* Whatever is called in the gaps between routines, or within one whose end is only a guess. */
 static void leave_out_unlisted(struct draft *draft)
 {
     const struct survey *survey = &draft->survey;
@@ -101,9 +101,9 @@ static void leave_out_unlisted(struct draft *draft)
             continue;
         for (uint64_t at = section->header.sh_addr; at < section_end(section); at++) {
             const struct routine *routine = routine_at(survey, at);
-            if (routine)
+            if (routine && routine->is_sized)
                 at = routine->end - 1;
-            else if (marks_at(survey, at) & MARK_CALLED)
+            else if ((!routine || at != routine->start) && (marks_at(survey, at) & MARK_CALLED))
                 leave_out(draft, at, DOUBT_UNLISTED);
         }
     }

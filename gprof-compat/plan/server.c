@@ -68,14 +68,25 @@ const struct served_file *plan_server_prepare(struct plan_server *server, const 
     return find_file(server, real ? real : path, real ? real : path);
 }
 
+/* An executable that has been deleted, or that was never on disk, is still open there. */
+static char *deleted_executable(const char *path, pid_t process)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", process);
+    g_autofree char *target = g_file_read_link(link, NULL);
+    g_autofree char *if_deleted = g_strconcat(path, " (deleted)", NULL);
+    return g_strcmp0(target, if_deleted) == 0 ? g_steal_pointer(&link) : NULL;
+}
+
 /* The process means its own directory and descriptors. */
 static char *path_from_here(const char *path, pid_t process)
 {
     static const char SELF[] = "/proc/self/";
     if (g_str_has_prefix(path, SELF))
         return g_strdup_printf("/proc/%d/%s", process, path + strlen(SELF));
-    if (g_path_is_absolute(path))
-        return g_strdup(path);
+    if (g_path_is_absolute(path)) {
+        char *executable = deleted_executable(path, process);
+        return executable ? executable : g_strdup(path);
+    }
     g_autofree char *through_proc = g_strdup_printf("/proc/%d/cwd/%s", process, path);
     char *real = realpath(through_proc, NULL);
     return real ? real : g_steal_pointer(&through_proc);

@@ -14,6 +14,7 @@ if is_variable('arch_patch_sources')
     'plans.c',
     'sandbox.c',
     'taps.c',
+    'wanted.c',
   )
 else
   runtime_sources += files('absent.c')

@@ -13,7 +13,7 @@
 #define PLANNER_VARIABLE "GMON2_PLANNER"
 
 enum {
-    PLAN_VERSION = 4,
+    PLAN_VERSION = 5,
     PLANNER_WORD_SIZE = 36, /* of the name, and of the secret */
     PLAN_MOST_RANGES = 8,
     PLAN_MOST_BYTES = 1 << 28,

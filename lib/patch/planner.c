@@ -5,7 +5,6 @@
 #include "os/fork_gate.h"
 #include "os/text.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -55,18 +54,9 @@ unsigned planner_harmless_filters(void)
     return harmless_filters;
 }
 
-bool planner_wants_libraries(void)
+const char *planner_patterns(void)
 {
-    return *patterns != '\0';
-}
-
-bool planner_wants_library(const char *path)
-{
-    for (const char *pattern = patterns; *pattern; pattern += strlen(pattern) + 1)
-        if (fnmatch(pattern, base_name(pattern) == pattern ? base_name(path) : path,
-                    FNM_CASEFOLD) == 0)
-            return true;
-    return false;
+    return patterns;
 }
 
 /* Other threads may still be printing to a standard descriptor that the program has closed. */

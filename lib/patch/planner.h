@@ -12,8 +12,8 @@ bool planner_is_present(void);
 /* It has tried our system calls under so many seccomp filters, which we have inherited. */
 unsigned planner_harmless_filters(void);
 
-bool planner_wants_libraries(void);
-bool planner_wants_library(const char *path);
+/* Each ends with a NUL, and an empty one ends them. */
+const char *planner_patterns(void);
 
 /* Waits for the plan. It lies in a mapping of plan_size bytes. NULL if none came. */
 struct plan *planner_ask(const char *path);

@@ -14,6 +14,7 @@
 #include "permission.h"
 #include "planner.h"
 #include "taps.h"
+#include "wanted.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -201,7 +202,7 @@ static void count_image(const struct image *image, bool may_be_in_use)
 
 static void count_ahead_of_notice(const struct image *library)
 {
-    if (planner_wants_library(library->path) && !planned_module_of(library) &&
+    if (library_is_wanted(library->path) && !planned_module_of(library) &&
         !planned_module_at(library->code_start, PLANNED_UNLOADING) &&
         !replaces_lost_module(library) && load_notice_comes_for(library))
         count_image(library, false);
@@ -213,12 +214,12 @@ static void count_new_library(const struct image *library)
     if (replaces_lost_module(library) && !has_failed(library))
         list_failure(new_failure(library, "it took the place of a library that was unloaded "
                                           "without the runtime's dlclose"));
-    if (planner_wants_library(library->path))
+    if (library_is_wanted(library->path))
         count_image(library, false);
     struct planned_module *module = planned_module_of(library);
     if (module)
         module->has_given_notice = true;
-    if (planner_wants_libraries())
+    if (*planner_patterns())
         load_notice_visit_batch(library, count_ahead_of_notice);
 }
 
@@ -231,7 +232,7 @@ void plans_prepare(void)
     count_image(&executable_image, true);
     struct image image;
     for (struct start_up_walk walk = {0}; start_up_next_image(&walk, &image);)
-        if (image.segments != executable_image.segments && planner_wants_library(image.path))
+        if (image.segments != executable_image.segments && library_is_wanted(image.path))
             count_image(&image, true);
     load_notice_subscribe(&subscription);
 }

@@ -198,3 +198,11 @@ def test_changing_much_code_is_not_taken_for_a_lost_process(lab):
     lab.build(lab.dir / "many.S", **UNPROFILED)
     said = record_calls(lab, "./prog")
     assert "counted the calls of 1000" in said and "is not in the profile" not in said
+
+
+def test_a_program_that_has_been_deleted(built):
+    shutil.copy(built.dir / "prog", built.dir / "copy")
+    script = "exec 3<copy; rm copy; exec /proc/self/fd/3 exec"
+    env = {"XDG_CACHE_HOME": str(built.dir)}
+    assert "not counted" not in gmon2(built, "record", "--calls", "sh", "-c", script, env=env).stderr
+    assert list(counts(built).values()).count(5000) == 1

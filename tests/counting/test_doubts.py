@@ -133,3 +133,18 @@ def test_a_function_that_is_only_named_like_a_cold_part(lab, name):
     lab.build(lab.dir / "named.c", **UNPROFILED)
     record_calls(lab, "./prog")
     assert [calls for found, calls in counts(lab).items() if "get" in found] == [1]
+
+
+def test_a_bare_label_after_a_function_with_no_size_is_unknown(lab):
+    (lab.dir / "bare.S").write_text("""
+        .globl main, label
+        .type unsized, @function
+        unsized: mov $0, %eax; ret
+        label: mov $0, %eax; ret
+        .type main, @function
+        main: call unsized; call label; ret
+        .section .note.GNU-stack, "", @progbits
+        """)
+    lab.build(lab.dir / "bare.S", **UNPROFILED)
+    record_calls(lab, "./prog")
+    assert among(counts(lab), ["unsized", "label"]) == {"unsized": 1, "label": UNKNOWN}

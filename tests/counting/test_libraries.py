@@ -123,3 +123,21 @@ def test_a_library_that_is_unloaded_unseen_is_unknown(lab, plugins):
     assert "calls not counted in libfirst.so: it was unloaded without" in said
     found = counts(lab)
     assert found.get("first_entry", UNKNOWN) == found.get("second_entry", UNKNOWN) == UNKNOWN
+
+
+def test_a_pattern_may_be_the_path_of_a_file(lab):
+    build(lab)
+    (lab.dir / "libfirst.so").rename(lab.dir / "lib[1].so")
+    option = f"--calls=./liblinked.so,{lab.dir}/lib[1].so"
+    record_calls(lab, "./prog", 1, "./lib[1].so", "first_entry", option=option)
+    expected = whole("linked") | whole("first")
+    assert among(counts(lab), expected) == expected
+
+
+def test_the_programs_own_fnmatch_is_not_called(lab):
+    build(lab)
+    (lab.dir / "own.c").write_text("int fnmatch(void) { __builtin_trap(); }")
+    flags = [str(lab.dir / "own.c"), "-rdynamic"]
+    lab.build("counting/loads.c", *flags, pg=False, libs=["-L.", "-llinked", "-Wl,-rpath,$ORIGIN"])
+    record_calls(lab, "./prog", 0, option="--calls=linked")
+    assert among(counts(lab), whole("linked")) == whole("linked")

@@ -66,5 +66,6 @@ def build(lab, body):
 )
 def test_an_address_that_the_program_may_see_stays_as_it_is(lab, body, calls):
     build(lab, body)
-    record_calls(lab, "./prog")
+    said = record_calls(lab, "./prog")
     assert counts(lab)["labs"] == calls
+    assert calls != UNKNOWN or "of the functions in other libraries" in said
