@@ -120,6 +120,7 @@ command_parts = static_library(
   'annotation/excerpt.c',
   'annotation/hottest.c',
   'annotation/json.c',
+  'annotation/runs.c',
   'annotation/text.c',
   'commands/annotate.c',
   'commands/diff.c',

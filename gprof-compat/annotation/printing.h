@@ -3,6 +3,7 @@
 #define ANNOTATION_PRINTING_H
 
 #include "annotation/excerpt.h"
+#include "annotation/runs.h"
 #include "reports/sources.h"
 #include "symbols/captions.h"
 
@@ -15,14 +16,6 @@ struct annotated_source {
     const struct catalog *runs; /* of struct line_runs; NULL if no blocks were counted */
     double least_percent;
     bool full_names;
-};
-
-struct line_runs {
-    struct {
-        const char *file;
-        size_t line;
-    } key;
-    uint64_t runs;
 };
 
 /* NULL if the line has no block. */

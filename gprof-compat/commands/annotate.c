@@ -4,7 +4,6 @@
 #include "annotation/printing.h"
 #include "commands/input.h"
 #include "commands/view.h"
-#include "coverage/coverage.h"
 #include "model/gmon_format.h"
 #include "reports/choice.h"
 #include "support/magic.h"
@@ -50,25 +49,6 @@ static bool names_a_profile(const char *word)
     return g_str_equal(word, "-") || file_starts_with(word, GZIP_MAGIC) ||
            file_starts_with(word, GMON_COOKIE) ||
            g_regex_match_simple("\\.(pb|out)(\\.gz|\\.\\d+)?$", word, G_REGEX_RAW, 0);
-}
-
-static const struct catalog *count_runs(struct symbolizer *symbolizer)
-{
-    static struct catalog runs;
-    if (!symbolizer->profile->blocks.total)
-        return NULL;
-    catalog_init(&runs);
-    struct binary *binary =
-        modules_binary(symbolizer->modules, modules_program(symbolizer->modules));
-    g_autoptr(GArray) items = measure_coverage(symbolizer->profile, binary);
-    for (guint i = 0; i < items->len; i++) {
-        const struct covered *item = &g_array_index(items, struct covered, i);
-        struct line_runs wanted = {.key = {item->file, item->line}};
-        if (!item->function)
-            ((struct line_runs *)catalog_intern(&runs, &wanted, sizeof wanted.key, sizeof wanted))
-                ->runs = item->runs;
-    }
-    return &runs;
 }
 
 static GPtrArray *annotate_hottest(struct symbolizer *symbolizer, size_t count)

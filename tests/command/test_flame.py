@@ -214,6 +214,14 @@ def test_source_with_time_and_calls(browser, shop):
     assert calls == 100 and "100 calls" in text
 
 
+def test_source_with_block_counts(browser, lab):
+    lab.build("command/lines.c", "-O0", "-fsanitize-coverage=trace-pc")
+    lab.run("./prog", "briefly")
+    page = Page(browser, lab, "--exe", "prog")
+    page.press("/", "main", "Enter", "4")
+    assert [runs for runs, *_, text in page.rows("#listing") if text.startswith("leaf();")] == ["7"]
+
+
 def test_source_that_is_left_out_moved_or_newer(browser, lab):
     source = shutil.copy(PROGRAMS / "command/shop.cpp", lab.dir)
     lab.build(source, libs=[])

@@ -1,5 +1,6 @@
 #include "exports/flame/excerpts.h"
 
+#include "annotation/runs.h"
 #include "reports/json.h"
 #include "support/order.h"
 
@@ -88,4 +89,24 @@ json_object *excerpts_as_json(const struct page_tables *tables, struct sources *
                     i ? anchor - 1 : NULL);
     }
     return files;
+}
+
+void add_line_runs(json_object *files, const struct page_tables *tables,
+                   struct symbolizer *symbolizer)
+{
+    const struct catalog *all = count_runs(symbolizer);
+    if (!all)
+        return;
+    for (size_t i = 0; i < json_object_array_length(files); i++)
+        json_object_object_add(json_object_array_get_idx(files, i), "runs",
+                               json_object_new_object());
+    CATALOG_EACH(const struct line_runs, line, all) {
+        const void *path = catalog_find(&tables->files, &line->key.file, sizeof line->key.file);
+        if (!path)
+            continue;
+        json_object *file = json_object_array_get_idx(files, catalog_index(path));
+        g_autofree char *number = g_strdup_printf("%zu", line->key.line);
+        g_autofree char *digits = g_strdup_printf("%" G_GUINT64_FORMAT, line->runs);
+        json_object_object_add(json_object_object_get(file, "runs"), number, json_text(digits));
+    }
 }

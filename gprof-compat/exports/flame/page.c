@@ -125,7 +125,9 @@ static json_object *data_as_json(const struct page_request *request)
     struct page_tables tables;
     page_tables_fill(&tables, request);
     json_object_object_add(root, "labels", labels_as_json(&tables.labels));
-    json_object_object_add(root, "files", excerpts_as_json(&tables, request->sources));
+    json_object *files = excerpts_as_json(&tables, request->sources);
+    add_line_runs(files, &tables, request->run.symbolizer);
+    json_object_object_add(root, "files", files);
     add_columns(root, &tables);
     page_tables_clear(&tables);
     return root;

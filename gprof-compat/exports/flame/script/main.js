@@ -7,7 +7,7 @@ import { byId } from "./dom.js";
 import { zoomedCaller, zoomedFrame } from "./frames.js";
 import { Graph } from "./graph.js";
 import { drawPickers, listenToPickers } from "./pickers.js";
-import { isComparison } from "./profile.js";
+import { hasRuns, isComparison } from "./profile.js";
 import { drawSource } from "./source.js";
 import { describeRuns, drawSummary } from "./summary.js";
 import { drawTable, listenToTable } from "./table.js";
@@ -28,6 +28,7 @@ function drawPage() {
 }
 
 document.body.classList.toggle("comparison", isComparison);
+document.body.classList.toggle("blocks", hasRuns);
 describeRuns();
 listenToControls();
 listenToPickers();

@@ -27,6 +27,7 @@
  * @property {boolean} [isSystem] It came with the system or the compiler.
  * @property {string | null} problem Why it is missing, or may not be what was compiled.
  * @property {Record<number, string | undefined>} lines
+ * @property {Record<number, string | undefined>} [runs] How often each line ran, if blocks were counted.
  *
  * @typedef {{function: number[], explains: number[], isChance: number[]}} Causes The rows of gmon2 diff.
  *
@@ -63,6 +64,7 @@ export const functionCount = profile.functions.name.length;
 export const isComparison = profile.runs.length > 1;
 export const hasInlined = profile.sites.outer.some((outer) => outer !== NONE);
 export const hasWaiting = profile.runs.every((run) => run.hasWaits);
+export const hasRuns = profile.files.some((file) => file.runs);
 export const hasUncounted = profile.functions.uncounted.includes(1) || profile.functions.wasUncounted.includes(1);
 export const callCounts = BigUint64Array.from(profile.calls.count, (count) => BigInt(count));
 

@@ -5,7 +5,7 @@ import { byId, element, fill } from "./dom.js";
 import { formatAmount, formatCalls, formatCount, formatMany } from "./format.js";
 import { nameElement } from "./names.js";
 import { toFunction } from "./navigation.js";
-import { NONE, profile } from "./profile.js";
+import { NONE, hasRuns, profile } from "./profile.js";
 import { chosenFunction, remembered, selection } from "./selection.js";
 import { sumLines } from "./sums.js";
 
@@ -32,18 +32,20 @@ function makeCalleeButtons(flow) {
 }
 
 /**
+ * @param {import("./profile.js").SourceFile} file
  * @param {number} number
- * @param {string} text
  * @param {LineFlow} [flow]
  */
-function makeSourceLine(number, text, flow) {
-  const { main } = selection(), code = element("span", "code", element("code", "", text));
+function makeSourceLine(file, number, flow) {
+  const { main } = selection(), code = element("span", "code", element("code", "", file.lines[number] ?? ""));
   if (flow) code.append(...makeCalleeButtons(flow));
   const line = element("div", "row",
                        amountCell(flow?.self ?? 0, main.whole),
                        amountCell(profile.hasStacks ? flow?.total ?? 0 : 0, main.whole),
                        element("span", "count", flow?.calls ? formatCount(flow.calls) : ""),
                        element("span", "number", number ? String(number) : ""), code);
+  const runs = file.runs?.[number];
+  if (hasRuns) line.prepend(element("span", "count", runs ? formatCount(BigInt(runs)) : ""));
   line.style.setProperty("--heat", String((flow?.total ?? 0) / (main.functions.total[chosenFunction()] || 1)));
   return line;
 }
@@ -59,7 +61,7 @@ function makeFold(file, first, end) {
   const numbers = Object.keys(file.lines).map(Number).filter((number) => number >= first && number < end);
   fold.disabled = numbers.length < end - first;
   fold.addEventListener("click", () => {
-    fold.replaceWith(...numbers.map((number) => makeSourceLine(number, file.lines[number] ?? "")));
+    fold.replaceWith(...numbers.map((number) => makeSourceLine(file, number)));
     byId("source").focus({ preventScroll: true });
   });
   return fold;
@@ -83,10 +85,9 @@ function makeListing(index, flows) {
   const parts = [element("h3", "", file.path, " ", element("span", "problem", problem?.replace(file.path, "") ?? ""))];
   let next = 0;
   for (const number of [...shown].sort((a, b) => a - b)) {
-    const between = number === next + 1 ? file.lines[next] : undefined;
-    if (between !== undefined) parts.push(makeSourceLine(next, between));
+    if (number === next + 1 && file.lines[next] !== undefined) parts.push(makeSourceLine(file, next));
     else if (next && number > next && file.lines[number] !== undefined) parts.push(makeFold(file, next, number));
-    parts.push(makeSourceLine(number, file.lines[number] ?? "", flows.get(number)));
+    parts.push(makeSourceLine(file, number, flows.get(number)));
     next = number + 1;
   }
   return parts;
