@@ -120,27 +120,51 @@ def seconds_under(ws, *frames):
     )
 
 
-def build_routines(ws):
+def run_routine(ws, routine, *flags):
     library = ws.build("unwind/routines.S", "-shared", "-Wl,-Bsymbolic", out="routines.so", libs=[])
-    ws.build("unwind/calls_routines.c", "-Wl,--no-as-needed", library)
+    ws.build("unwind/calls_routines.c", *flags, "-Wl,--no-as-needed", library)
+    ws.run("./prog", routine, env={"GMON2_PROFILE": "gmon2.pb"})
 
 
 @x86_only
 @pytest.mark.parametrize(
-    "routine",
-    ["pushes", "hidden_leaf", "hidden_with_frame_pointer", "hidden_with_decoy", "wrongly_described"],
+    "routine, mark",
+    [
+        ("pushes", []),
+        ("wrongly_described", []),
+        ("hidden_with_frame_pointer", []),
+        ("hidden_leaf", ["[guessed]"]),
+        ("hidden_with_decoy", ["[guessed]"]),
+    ],
 )
-def test_assembly_without_unwind_data_is_charged_to_its_caller(ws, routine):
-    build_routines(ws)
-    ws.run("./prog", routine, env={"GMON2_PROFILE": "gmon2.pb"})
+def test_assembly_without_unwind_data_is_charged_to_its_caller(ws, routine, mark):
+    run_routine(ws, routine)
     assert ws.gprof().seconds["caller"] == about(0.15)
-    assert seconds_under(ws, "main", "caller", routine) == about(0.15)
+    assert seconds_under(ws, "main", "caller", *mark, routine) == about(0.15)
+
+
+@x86_only
+@pytest.mark.parametrize("link", ["-fplt", "-fno-plt", "-Wl,-z,ibtplt"])
+@pytest.mark.parametrize(
+    "routine, mark",
+    [("hidden_leaf", []), ("hidden_without_frame", []), ("hidden_over_old_return", ["[guessed]"])],
+)
+def test_the_call_that_names_a_routine_wins_over_other_guesses(ws, routine, mark, link):
+    run_routine(ws, routine, f"-DBY_NAME={routine}", link)
+    assert ws.gprof().seconds["caller"] == about(0.15)
+    assert seconds_under(ws, "main", "caller", *mark, routine) == about(0.15)
+
+
+@x86_only
+@pytest.mark.parametrize("routine", ["hidden_without_frame", "hidden_over_old_return"])
+def test_a_guess_that_goes_wrong_is_marked(ws, routine):
+    run_routine(ws, routine)
+    assert seconds_under(ws, "[guessed]", routine) == about(0.15)
 
 
 @x86_only
 def test_generated_code_is_left_by_its_frame_pointer(ws):
-    build_routines(ws)
-    ws.run("./prog", "to_be_copied", env={"GMON2_PROFILE": "gmon2.pb"})
+    run_routine(ws, "to_be_copied")
     assert ws.gprof().seconds["caller"] == about(0.15)
     assert seconds_under(ws, "main", "caller") == about(0.15)
 

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define ARCH_KNOWS_CALL_TARGETS 1
+
 enum { ARCH_LONGEST_CALL = 7 }; /* without its prefixes */
 
 /* The bytes of the displacement that follows a ModRM byte, and its SIB byte if it has one. */

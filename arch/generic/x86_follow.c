@@ -1,5 +1,6 @@
 /* Follows i386 and x86-64 code. Of most instructions only the length matters. */
 #include "code.h"
+#include "unwind/modules.h"
 #include "unwind/path.h"
 
 enum { IS_64_BIT = sizeof(uintptr_t) == 8, LONGEST_INSTRUCTION = 15 };
@@ -261,4 +262,27 @@ struct flow arch_follow_instruction(struct path *path, struct checked_memory *me
         return follow_one_byte(path, &is);
     bool is_branch = is.map == MAP_0F && is.opcode >> 4 == 8;
     return is_branch ? FLOW_TO(BRANCH, is.end + is.immediate) : FLOW(NEXT);
+}
+
+/* If a call or a jump through the GOT starts at the address, where it goes. Else 0. */
+static uintptr_t target_in_got(uintptr_t address, uint8_t modrm, struct checked_memory *memory)
+{
+    struct instruction is = {.memory = memory, .end = address};
+    if (!decode(&is) || is.map != MAP_ONE_BYTE || is.opcode != 0xff || is.modrm != modrm)
+        return 0;
+    uintptr_t slot = (IS_64_BIT ? is.end : 0) + is.displacement;
+    return module_holds(slot) ? checked_or_zero(memory, slot, sizeof slot) : 0;
+}
+
+uintptr_t arch_call_target(uintptr_t return_address, struct checked_memory *memory)
+{
+    enum { CALL_SIZE = 5, CALL_BY_ADDRESS = 0x15, JUMP_BY_ADDRESS = 0x25, ENDBR_START = 0x1e0ff3 };
+    if (checked_or_zero(memory, return_address - CALL_SIZE, 1) != 0xe8)
+        return target_in_got(return_address - CALL_SIZE - 1, CALL_BY_ADDRESS, memory);
+    uintptr_t target = return_address + (int32_t)checked_or_zero(memory, return_address - 4, 4);
+    if (!module_holds_code(memory, target))
+        return 0;
+    bool has_endbr = (checked_or_zero(memory, target, 4) & 0xffffff) == ENDBR_START;
+    uintptr_t behind_stub = target_in_got(target + (has_endbr ? 4 : 0), JUMP_BY_ADDRESS, memory);
+    return behind_stub ? behind_stub : target;
 }

@@ -22,7 +22,7 @@ struct logged_thread {
 };
 
 /* A frame with no file and one of these addresses stands for no code, like STACK_TRUNCATED. */
-enum { FRAME_PAST_LIMIT = STACK_OMITTED + 1, FRAME_NOT_SEEN };
+enum { FRAME_PAST_LIMIT = STACK_GUESSED + 1, FRAME_NOT_SEEN };
 
 struct logged_stack {
     size_t depth;

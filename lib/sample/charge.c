@@ -66,7 +66,8 @@ static void seek_caller(struct walk *walk, uintptr_t address)
 static bool visit_frame(void *closure, uintptr_t address)
 {
     struct walk *walk = closure;
-    if (in_runtime(address))
+    /* The mark needs a callee: as the innermost frame it would get the time itself. */
+    if (in_runtime(address) || (address == STACK_GUESSED && !walk->workspace->stack.depth))
         return true;
     if (walk->seeks_caller)
         seek_caller(walk, address);

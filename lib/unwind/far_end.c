@@ -57,7 +57,9 @@ static void add_far_frame(struct deep_walk *walk, uintptr_t address)
     struct far_end *far_end = walk->far_end;
     struct landmark landmark = {walk->unwinder->return_slot, 0, address};
     far_end->debt++;
-    if (short_stack_add(&far_end->stack, address) && walk->depth > NEAR_FRAMES + UNSTEADY_FRAMES &&
+    walk->depth++;
+    if (short_stack_add(&far_end->stack, address) && address != STACK_GUESSED &&
+        walk->depth > NEAR_FRAMES + UNSTEADY_FRAMES &&
         checked_word(&walk->unwinder->memory, landmark.slot, &landmark.word))
         far_end->landmarks[far_end->landmark_count++ % MOST_LANDMARKS] = landmark;
 }
@@ -65,7 +67,8 @@ static void add_far_frame(struct deep_walk *walk, uintptr_t address)
 static bool visit_frame(void *closure, uintptr_t address)
 {
     struct deep_walk *walk = closure;
-    if (++walk->depth <= NEAR_FRAMES)
+    /* The far end is known by its first address, which must be one of code. */
+    if (walk->state == IS_NEAR && (address == STACK_GUESSED || ++walk->depth <= NEAR_FRAMES))
         return walk->visit(walk->closure, address);
     if (walk->state == IS_NEAR)
         reach_far_end(walk, address);

@@ -138,7 +138,9 @@ static bool as_leaf(struct frame *frame, struct checked_memory *memory)
 
 bool guess_caller(struct frame *frame, struct checked_memory *memory, unsigned number)
 {
-    if (number == 0)
+    if (number == GUESS_LEAF)
         return as_leaf(frame, memory);
-    return number == 1 ? by_frame_pointer(frame, memory) : by_stack_word(frame, memory, number - 2);
+    if (number == GUESS_FRAME_POINTER)
+        return by_frame_pointer(frame, memory);
+    return by_stack_word(frame, memory, number - GUESS_FIRST_WORD);
 }

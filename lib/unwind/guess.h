@@ -5,7 +5,7 @@
 
 #include "frame.h"
 
-enum { GUESS_SCANNED_WORDS = 32, GUESS_COUNT = 2 + GUESS_SCANNED_WORDS };
+enum { GUESS_LEAF, GUESS_FRAME_POINTER, GUESS_FIRST_WORD, GUESS_COUNT = GUESS_FIRST_WORD + 32 };
 
 /* Turns the frame into the guess of this number, the likeliest being 0. False if there is none. */
 bool guess_caller(struct frame *frame, struct checked_memory *memory, unsigned number);

@@ -1,6 +1,7 @@
 unwind_sources = arch_walk_sources + files(
   'cache.c',
   'epilogue.c',
+  'evidence.c',
   'executable.c',
   'expression.c',
   'far_end.c',

@@ -51,6 +51,13 @@ struct flow {
 /* Does to the path what the instruction at its PC does, and leaves the PC behind that. */
 struct flow arch_follow_instruction(struct path *path, struct checked_memory *memory);
 
+/* Where the call before a return address goes, past any PLT stub. 0 if only a register knew. */
+#if ARCH_KNOWS_CALL_TARGETS
+uintptr_t arch_call_target(uintptr_t return_address, struct checked_memory *memory);
+#else
+#define arch_call_target(return_address, memory) 0
+#endif
+
 static inline bool value_equals(struct value left, struct value right)
 {
     return left.base == right.base && left.is_loaded == right.is_loaded &&

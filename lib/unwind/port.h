@@ -69,6 +69,11 @@ static inline unsigned arch_register_index(uint64_t number)
 #define ARCH_RETURN_ENDS_FRAME 0
 #endif
 
+/* Whether the port's follow.c has arch_call_target. */
+#ifndef ARCH_KNOWS_CALL_TARGETS
+#define ARCH_KNOWS_CALL_TARGETS 0
+#endif
+
 /* Where a call ends, given what it left in the return register. */
 #ifndef arch_return_address
 #define arch_return_address(address) (address)

@@ -18,6 +18,8 @@ enum {
     /* Stands as the outermost address of a stack that could not be followed to its end. */
     STACK_TRUNCATED = 1,
     STACK_OMITTED = 2,
+    /* Stands between a frame and a caller that may be the wrong one. */
+    STACK_GUESSED = 3,
 };
 
 struct short_stack {

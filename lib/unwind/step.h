@@ -5,7 +5,12 @@
 #include "frame.h"
 #include "rules.h"
 
-enum step { STEP_TAKEN, STEP_NO_CALLER, STEP_FAILED };
+enum step {
+    STEP_TAKEN,
+    STEP_GUESSED, /* taken, but perhaps to the wrong frame */
+    STEP_NO_CALLER,
+    STEP_FAILED
+};
 
 /* The caller's frame comes in as a copy of the callee's. */
 enum step step_by_rules(const struct frame *callee, const struct frame_rules *rules,

@@ -31,7 +31,8 @@ enum unwind_end {
 };
 
 /* Called for each frame, innermost first; returns whether to go on. The address lies within the
- * frame's current instruction: the return address less one if it made a call, else the PC. */
+ * frame's current instruction: the return address less one if it made a call, else the PC.
+ * STACK_GUESSED comes before a frame that may be the wrong one. */
 typedef bool unwind_visitor(void *closure, uintptr_t address);
 
 /* Walks from the third argument of an SA_SIGINFO handler. The first frame is always visited. */

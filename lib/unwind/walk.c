@@ -1,10 +1,12 @@
 #include "unwind.h"
 
 #include "cache.h"
+#include "evidence.h"
 #include "fde.h"
 #include "guess.h"
 #include "modules.h"
 #include "os/loader.h"
+#include "short_stack.h"
 #include "step.h"
 #include "stub_origin.h"
 #include "stubs.h"
@@ -92,6 +94,48 @@ static enum step follow_rules(struct unwinder *unwinder, const struct frame *cal
     return is_caller ? STEP_TAKEN : STEP_FAILED;
 }
 
+/* Looks among the guesses for one whose call is seen to enter the callee. */
+static enum step step_by_proven_guess(struct unwinder *unwinder, const struct frame *callee,
+                                      struct frame *caller)
+{
+    struct checked_memory *memory = &unwinder->memory;
+    uintptr_t frame_end = UINTPTR_MAX;
+    for (unsigned number = 0; number < GUESS_COUNT; number++) {
+        frame_copy(caller, callee);
+        if (!guess_caller(caller, memory, number))
+            continue;
+        if (caller->return_slot >= frame_end)
+            break;
+        if (call_enters(caller, callee, memory) && accept_doubtful(unwinder, caller))
+            return number != GUESS_FRAME_POINTER && may_skip_a_caller(caller, callee, memory)
+                       ? STEP_GUESSED
+                       : STEP_TAKEN;
+        if (number == GUESS_FRAME_POINTER)
+            frame_end = caller->return_slot;
+    }
+    return STEP_FAILED;
+}
+
+static enum step step_by_guess(struct unwinder *unwinder, const struct frame *callee,
+                               struct frame *caller)
+{
+    struct checked_memory *memory = &unwinder->memory;
+    bool is_generated = !module_holds(frame_address(callee));
+    if (ARCH_KNOWS_CALL_TARGETS && !is_generated) {
+        enum step step = step_by_proven_guess(unwinder, callee, caller);
+        if (step != STEP_FAILED)
+            return step;
+    }
+    for (unsigned number = 0; number < GUESS_COUNT; number++) {
+        frame_copy(caller, callee);
+        if (guess_caller(caller, memory, number) && accept_doubtful(unwinder, caller))
+            return number != GUESS_FRAME_POINTER || may_skip_a_caller(caller, callee, memory)
+                       ? STEP_GUESSED
+                       : STEP_TAKEN;
+    }
+    return frame_ends_back_chain(callee, memory) ? STEP_NO_CALLER : STEP_FAILED;
+}
+
 /* Also finds the caller's rules. */
 static enum step step_to_caller(struct unwinder *unwinder, const struct frame *callee,
                                 struct frame *caller)
@@ -107,12 +151,7 @@ static enum step step_to_caller(struct unwinder *unwinder, const struct frame *c
         if (follow_rules(unwinder, callee, caller) == STEP_TAKEN)
             return STEP_TAKEN;
     }
-    for (unsigned number = 0; number < GUESS_COUNT; number++) {
-        frame_copy(caller, callee);
-        if (guess_caller(caller, &unwinder->memory, number) && accept_doubtful(unwinder, caller))
-            return STEP_TAKEN;
-    }
-    return frame_ends_back_chain(callee, &unwinder->memory) ? STEP_NO_CALLER : STEP_FAILED;
+    return step_by_guess(unwinder, callee, caller);
 }
 
 static void begin_walk(struct unwinder *unwinder, const char *signal_context)
@@ -148,6 +187,8 @@ enum unwind_end unwind_from_signal(struct unwinder *unwinder, const void *signal
             break;
         unwinder->memory.work_left += WORK_PER_FRAME;
         unwinder->return_slot = caller->return_slot;
+        if (step == STEP_GUESSED && !visit(closure, STACK_GUESSED))
+            return UNWIND_STOPPED;
         /* A trampoline has made no call: the byte before it belongs to some other function. */
         bool is_trampoline = unwinder->workspace.current.is_trampoline;
         if (!visit(closure,

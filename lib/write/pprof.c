@@ -94,6 +94,8 @@ static void put_location(uint64_t id, uint64_t address)
         put_marker(id, "[truncated]");
     else if (address == STACK_OMITTED)
         put_marker(id, "[omitted]");
+    else if (address == STACK_GUESSED)
+        put_marker(id, "[guessed]");
     else if (address == ADDRESS_OTHER)
         put_marker(id, OTHER_NAME);
     else

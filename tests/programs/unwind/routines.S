@@ -38,8 +38,7 @@ routine hidden_leaf
 routine hidden_with_frame_pointer
     push %rbp
     mov %rsp, %rbp
-    sub $1000, %rsp
-    movq $0, (%rsp)
+    push $0
     count_down
     hidden_jump
     leave
@@ -55,6 +54,22 @@ routine hidden_with_decoy
     hidden_jump
     pop %rax
     pop %rbp
+    ret
+
+/* The frame pointer is still its caller's, and so leads past the caller. */
+routine hidden_without_frame
+    push $0
+    count_down
+    hidden_jump
+    pop %rax
+    ret
+
+/* Its third argument stands for what a call that is over has left on the stack. */
+routine hidden_over_old_return
+    push %rdx
+    count_down
+    hidden_jump
+    pop %rax
     ret
 
 routine wrongly_described
