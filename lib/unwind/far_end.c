@@ -2,9 +2,6 @@
 
 enum { FAR_FRAMES_PER_SAMPLE = 512, MOST_DEBT = UNWIND_MAX_FRAMES };
 
-/* Frames this close to the near end come and go with the depth, and make no landmarks. */
-enum { UNSTEADY_FRAMES = 128 };
-
 struct deep_walk {
     struct unwinder *unwinder;
     struct far_end *far_end;
@@ -19,8 +16,8 @@ struct deep_walk {
 static size_t first_landmark_in_place(const struct far_end *far_end, struct unwinder *unwinder)
 {
     size_t first = far_end->landmark_count;
-    for (; first && far_end->landmark_count - first < MOST_LANDMARKS; first--) {
-        const struct landmark *next = &far_end->landmarks[(first - 1) % MOST_LANDMARKS];
+    for (; first; first--) {
+        const struct landmark *next = &far_end->landmarks[first - 1];
         uintptr_t word;
         if (next->slot < unwinder->return_slot ||
             !checked_word(&unwinder->memory, next->slot, &word) || word != next->word)
@@ -29,22 +26,34 @@ static size_t first_landmark_in_place(const struct far_end *far_end, struct unwi
     return first;
 }
 
+/* The index from which the far end's stack has only the addresses of these landmarks. */
+static size_t first_frame_in_place(const struct far_end *far_end, size_t first_landmark)
+{
+    size_t index = far_end->stack.depth;
+    for (; index; index--) {
+        uint64_t address = far_end->stack.frames[index - 1];
+        size_t i = first_landmark;
+        while (i < far_end->landmark_count && far_end->landmarks[i].address != address)
+            i++;
+        if (i == far_end->landmark_count && address > STACK_GUESSED)
+            break;
+    }
+    return index;
+}
+
 static void reach_far_end(struct deep_walk *walk, uintptr_t address)
 {
     struct far_end *far_end = walk->far_end;
     const struct short_stack *stack = &far_end->stack;
-    size_t count = far_end->landmark_count;
-    size_t first = far_end->debt ? first_landmark_in_place(far_end, walk->unwinder) : count;
-    bool is_unchanged = first < count && (!first || count - first == MOST_LANDMARKS);
-    if (is_unchanged && short_stack_find(stack, address) < stack->depth) {
+    size_t in_place = stack->depth, own = short_stack_find(stack, address);
+    if (far_end->debt)
+        in_place = first_frame_in_place(far_end, first_landmark_in_place(far_end, walk->unwinder));
+    if (in_place <= own && own < stack->depth) {
         walk->state = REUSES_ALL;
-        walk->first_far_frame = short_stack_find(stack, address);
+        walk->first_far_frame = own;
     } else if (far_end->debt > MOST_DEBT) {
         walk->state = REUSES_PART;
-        walk->first_far_frame =
-            first < count
-                ? short_stack_find(stack, far_end->landmarks[first % MOST_LANDMARKS].address)
-                : stack->depth;
+        walk->first_far_frame = in_place;
     } else {
         walk->state = WALKS_FAR_END;
         far_end->landmark_count = 0;
@@ -52,16 +61,30 @@ static void reach_far_end(struct deep_walk *walk, uintptr_t address)
     }
 }
 
+/* It takes the place of the one with its address, or if there is no room, of the innermost. */
+static void add_landmark(struct far_end *far_end, struct landmark landmark)
+{
+    size_t count = far_end->landmark_count, after = count;
+    while (after && far_end->landmarks[after - 1].address != landmark.address)
+        after--;
+    if (after || count == MOST_LANDMARKS) {
+        for (size_t i = after ? after : 1; i < count; i++)
+            far_end->landmarks[i - 1] = far_end->landmarks[i];
+        count--;
+    }
+    far_end->landmarks[count] = landmark;
+    far_end->landmark_count = count + 1;
+}
+
 static void add_far_frame(struct deep_walk *walk, uintptr_t address)
 {
     struct far_end *far_end = walk->far_end;
     struct landmark landmark = {walk->unwinder->return_slot, 0, address};
     far_end->debt++;
-    walk->depth++;
-    if (short_stack_add(&far_end->stack, address) && address != STACK_GUESSED &&
-        walk->depth > NEAR_FRAMES + UNSTEADY_FRAMES &&
+    short_stack_add(&far_end->stack, address);
+    if (address != STACK_GUESSED &&
         checked_word(&walk->unwinder->memory, landmark.slot, &landmark.word))
-        far_end->landmarks[far_end->landmark_count++ % MOST_LANDMARKS] = landmark;
+        add_landmark(far_end, landmark);
 }
 
 static bool visit_frame(void *closure, uintptr_t address)

@@ -15,7 +15,8 @@ enum { NEAR_FRAMES = 512, MOST_LANDMARKS = 32 };
 struct far_end {
     size_t debt; /* frames that were walked, less each later sample's allowance */
     enum unwind_end end;
-    size_t landmark_count; /* only the last MOST_LANDMARKS are kept */
+    size_t landmark_count;
+    /* The outermost frame of each address, which stays while its recursion comes and goes. */
     struct landmark {
         uintptr_t slot, word, address; /* where a return address lies, what it is, and its frame */
     } landmarks[MOST_LANDMARKS];

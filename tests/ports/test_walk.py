@@ -65,3 +65,13 @@ def test_walks_through_damaged_code_end_cleanly(ws, build):
     rounds = int(os.environ.get("FUZZ_ROUNDS", 3000))
     frames = int(ws.run(*build_with_walk(ws, build[0], "unwind/wild.c"), rounds).stdout)
     assert frames > rounds  # some got past their first frame
+
+
+@pytest.mark.parametrize("build", [NATIVE, *(case(name) for name in CROSS_TARGETS)])
+def test_a_far_end_that_is_used_again_shows_no_frame_that_has_gone(ws, build):
+    # Emulation is too slow to run up the debt at which only a part is used.
+    rounds = int(os.environ.get("FUZZ_ROUNDS", 150 if build[0] else 4000))
+    result = ws.run(*build_with_walk(ws, build[0], "unwind/far_ends.c"), rounds)
+    reused, lost = map(int, result.stdout.split())
+    assert reused > rounds / 10
+    assert lost == 0

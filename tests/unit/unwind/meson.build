@@ -26,6 +26,7 @@ static_library(
   'unwind-programs',
   files(
     '../../programs/unwind/compare.c',
+    '../../programs/unwind/far_ends.c',
     '../../programs/unwind/inferred.c',
     '../../programs/unwind/single_step.c',
     '../../programs/unwind/wild.c',
