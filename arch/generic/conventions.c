@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { LONGEST_PROLOGUE = 4096, NO_SLOT = -1, OUTSIDE_CALLER = 0 };
+enum { LONGEST_PROLOGUE = 4096, NO_SLOT = -1, UNKNOWN_CALLER = 0 };
 
 struct prologue {
     bool has_frame, passes_argument;
@@ -36,7 +36,7 @@ void hook_missed_either_way(uintptr_t argument, uintptr_t callee, const uintptr_
     struct prologue prologue = read_prologue(callee);
     uintptr_t caller = prologue.has_frame         ? arch_return_address(*frame_slot)
                        : prologue.passes_argument ? argument
-                                                  : OUTSIDE_CALLER;
+                                                  : UNKNOWN_CALLER;
     bool is_argument = prologue.passes_argument && caller == argument;
     hook_missed(caller, is_argument ? callee : callee + FRAME_ARC_MARK);
 }

@@ -1,7 +1,7 @@
 /* clang's frames have no back chain, so only the prologue tells where the return address is. */
 #include "../generic/hit.h"
 
-enum { LONGEST_PROLOGUE = 1024, OUTSIDE_CALLER = 0 };
+enum { LONGEST_PROLOGUE = 1024, UNKNOWN_CALLER = 0 };
 
 enum {
     AGHI_R15 = 0xa7fb,
@@ -35,7 +35,7 @@ static uintptr_t caller_after(const uint16_t *save, const uint16_t *end, uintptr
             slot -= (int32_t)((uint32_t)code[1] << 16 | code[2]);
         else if (code[0] == LGR && code[1] == R11_FROM_R15)
             return *(const uintptr_t *)slot;
-    return OUTSIDE_CALLER;
+    return UNKNOWN_CALLER;
 }
 
 void hook_count_from_frame(uintptr_t frame_pointer, uintptr_t callee)
@@ -46,5 +46,5 @@ void hook_count_from_frame(uintptr_t frame_pointer, uintptr_t callee)
     const uint16_t *save = end - 3;
     while (save > first && !saves_registers(save))
         save--;
-    hook_count(save > first ? caller_after(save, end, frame_pointer) : OUTSIDE_CALLER, callee);
+    hook_count(save > first ? caller_after(save, end, frame_pointer) : UNKNOWN_CALLER, callee);
 }
