@@ -76,9 +76,12 @@ def _compare(name: str, theirs: Counter[str], ours: Run, program: Path) -> Itera
     counts: Counter[str] = Counter()
     unknown = set()
     for row in rows:
-        if row["module"] == program.name:
+        if row["module"] != program.name:
+            continue
+        if row.get("calls_unknown"):
+            unknown.add(row["symbol"])
+        else:
             counts[row["symbol"]] += row["calls"]
-            unknown |= {row["symbol"]} if row.get("calls_unknown") else set()
     called = {symbol for symbol in +theirs | +counts if _is_function(symbol)}
     differing = sorted(symbol for symbol in called - unknown if counts[symbol] != theirs[symbol])
     share = sum(theirs[symbol] for symbol in called - unknown) / sum(theirs[each] for each in called)
