@@ -53,6 +53,9 @@ def _cpu_ratios(bench: Session, workload: workloads.Workload) -> dict[str, Serie
 
 
 def _callgrind_counts(file: Path, program: Path) -> Counter[str]:
+    # It has no name for a symbol without a size.
+    symbols = (line.split() for line in output_of("nm", "--defined-only", program).splitlines())
+    names = {f"0x{address}": name for address, kind, name in symbols if kind in "tT"}
     counts: Counter[str] = Counter()
     latest = {"ob": "", "cob": "", "cfn": ""}
     for line in file.read_text().splitlines():
@@ -61,7 +64,7 @@ def _callgrind_counts(file: Path, program: Path) -> Counter[str]:
             latest[key] = value
         elif key == "calls":
             if (latest["cob"] or latest["ob"]) == str(program):
-                counts[latest["cfn"]] += int(value.split()[0])
+                counts[names.get(latest["cfn"], latest["cfn"])] += int(value.split()[0])
             latest["cob"] = ""
     return counts
 
@@ -86,7 +89,7 @@ def _compare(name: str, theirs: Counter[str], ours: Run, program: Path) -> Itera
     differing = sorted(symbol for symbol in called - unknown if counts[symbol] != theirs[symbol])
     share = sum(theirs[symbol] for symbol in called - unknown) / sum(theirs[each] for each in called)
     functions = _percent_of_functions(ours)
-    examples = f", such as {differing[0]}" if differing else ""
+    examples = f" ({', '.join(differing[:5])})" if differing else ""
     yield Figure(f"{name}: functions counted, %", Series((functions,)), at_least(99))
     yield Figure(f"{name}: calls counted, %", Series((100 * share,)), at_least(99.5), digits=3)
     yield Figure(

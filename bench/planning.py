@@ -1,11 +1,12 @@
 """Planning for `record --calls`.
 
 What `--calls` adds to the CPU time of `gmon2 record`, the command's and the program's together, for
-a program that ends at once. So it includes applying the plan. *New* starts with an empty cache.
-The generated programs have 20,000 and 200,000 functions that call each other.
+a program that ends at once. For planning alone, `GMON2_PATCH=off` keeps the plan from being applied.
+*In all* has a cached plan, and also applies it and names the functions that were called. The generated programs have 20,000 and 200,000 functions that call each other.
 """
 
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 from .harness import build, workloads
@@ -38,31 +39,41 @@ def _generated(functions: int) -> Path:
     return build.cached("many-functions", [FUNCTION, str(functions)], assemble) / "many"
 
 
-def _added_costs(bench: Session, command: Command) -> tuple[Series, Series, Series]:
-    """Seconds with a new plan and with a cached one, and KiB with a new one."""
+@dataclass(frozen=True)
+class AddedCosts:
+    new_seconds: Series
+    new_kib: Series
+    cached_seconds: Series
+    seconds_in_all: Series
+
+
+def _added_costs(bench: Session, command: Command) -> AddedCosts:
     cache = bench.scratch / "cache"
 
-    def record(*options: str) -> Run:
-        run = bench.run([COMMAND, "record", *options, "--", *command], {"XDG_CACHE_HOME": str(cache)})
-        if options and "counted the calls of" not in run.stderr:
-            raise Failure(f"no calls were counted\n{run.stderr}")
-        return run
+    def record(patch: str, *options: str) -> Run:
+        env = {"XDG_CACHE_HOME": str(cache), "GMON2_PATCH": patch}
+        return bench.run([COMMAND, "record", *options, "--", *command], env)
 
-    runs: dict[str, list[Run]] = {"without": [], "new": [], "cached": []}
+    runs: dict[str, list[Run]] = {"without": [], "new": [], "cached": [], "applied": []}
     for _ in range(bench.rounds(5)):
         shutil.rmtree(cache, ignore_errors=True)
-        runs["without"].append(record())
-        runs["new"].append(record("--calls"))
-        runs["cached"].append(record("--calls"))
+        runs["without"].append(record("off"))
+        runs["new"].append(record("off", "--calls"))
+        if not list(cache.glob("gmon2/plans/*")):
+            raise Failure(f"no plan was made for {command[0]}")
+        runs["cached"].append(record("off", "--calls"))
+        runs["applied"].append(record("auto", "--calls"))
     cpu, peak = each(runs, lambda one: one.cpu), each(runs, lambda one: one.peak_kib)
-    return cpu["new"] - cpu["without"], cpu["cached"] - cpu["without"], peak["new"] - peak["without"]
+    new, cached, applied = (cpu[name] - cpu["without"] for name in ("new", "cached", "applied"))
+    return AddedCosts(new, peak["new"] - peak["without"], cached, applied)
 
 
 def _real_figures(bench: Session, name: str, command: Command, seconds: float) -> list[Figure]:
-    new, cached, _ = _added_costs(bench, command)
+    costs = _added_costs(bench, command)
     return [
-        Figure(f"{name}: s, new", new, at_most(seconds), digits=3),
-        Figure(f"{name}: s, cached", cached, at_most(seconds / 10), digits=3),
+        Figure(f"{name}: s, new", costs.new_seconds, at_most(seconds), digits=3),
+        Figure(f"{name}: s, cached", costs.cached_seconds, at_most(seconds / 10), digits=3),
+        Figure(f"{name}: s, in all", costs.seconds_in_all, digits=3),
     ]
 
 
@@ -74,7 +85,7 @@ def run(bench: Session) -> None:
         [
             *_real_figures(bench, "lua", [workloads.LUA.build(build.PLAIN), "-v"], 0.1),
             *_real_figures(bench, "cc1plus", [compiler, "-quiet", "/dev/null", "-o", "out.s"], 5),
-            Figure("time per function, at ten times as many", large[0] / small[0] / 10, LINEAR),
-            Figure("memory per function, likewise", large[2] / small[2] / 10, LINEAR),
+            Figure("time per function, at ten times as many", large.new_seconds / small.new_seconds / 10, LINEAR),
+            Figure("memory per function, likewise", large.new_kib / small.new_kib / 10, LINEAR),
         ]
     )

@@ -178,6 +178,7 @@ command_parts = static_library(
   'plan/routines.c',
   'plan/scan.c',
   'plan/server.c',
+  'plan/spare.c',
   'plan/unwind_entries.c',
   'reports/breakdown.c',
   'reports/call_tree.c',

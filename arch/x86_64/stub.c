@@ -49,11 +49,11 @@ void stub_for_call_in_rbp(struct stub *stub, unsigned slot, const struct hooked_
     stub->size = stub->tail_count = 0;
     stub->first_origin = (struct stub_origin){function->entry + push, here(stub)};
     add(stub, PUSH_RBP, 0, 0);
-    add_gate_test(stub, &in_rbp);
+    add_gate_test(stub, RBP);
     size_t if_off = add_short_branch(stub, SHORT_JUMP_IF_BELOW);
-    add_slot_test(stub, &in_rbp, slot);
+    add_slot_test(stub, RBP, slot);
     add_relative(stub, JUMP_IF_EQUAL, function->entry + rest);
-    add(stub, INCREMENT_AT_RBP_PLUS, PAIR_ENTRY_COUNT, 1);
+    add_increment(stub, RBP);
     land_here(stub, if_off);
     add_rest_of_prologue(stub, function, rest);
 }

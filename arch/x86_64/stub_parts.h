@@ -19,21 +19,10 @@
 #define TRAP "\xcc"
 #define RETURN "\xc3"
 #define R11_FROM_NUMBER "\x49\xbb"
-#define R11_FROM_TLS "\x64\x4c\x8b\x1c\x25"
-#define R11_FROM_R11_PLUS "\x4d\x8b\x9b"
-#define TEST_R11 "\x4d\x85\xdb"
-#define INCREMENT_AT_R11_PLUS "\x49\xff\x43"
-#define COMPARE_BYTE_AT_R11 "\x41\x80\x3b"
 #define COMPARE_BYTE_AT_RIP_PLUS "\x80\x3d"
 #define COMPARE_R11_AT_RIP_PLUS "\x4c\x39\x1d"
 #define PUSH_RBP "\x55"
 #define RBP_FROM_RSP "\x48\x89\xe5"
-#define RBP_FROM_NUMBER "\x48\xbd"
-#define RBP_FROM_TLS "\x64\x48\x8b\x2c\x25"
-#define RBP_FROM_RBP_PLUS "\x48\x8b\xad"
-#define TEST_RBP "\x48\x85\xed"
-#define INCREMENT_AT_RBP_PLUS "\x48\xff\x45"
-#define COMPARE_BYTE_AT_RBP_PLUS "\x80\x7d"
 #define COMPARE_32_AT_RBP_PLUS "\x81\x7d"
 #define COMPARE_32_AT_RSP_PLUS "\x81\x7c\x24"
 #define R11_TO_RED_ZONE "\x4c\x89\x5c\x24\x80"
@@ -54,14 +43,16 @@ void land_here(struct stub *stub, size_t branch_end);
 
 void add_jump(struct stub *stub, uintptr_t target);
 
-/* A stub's one scratch register. */
-extern const struct scratch in_r11, in_rbp;
+/* A stub has one scratch register, which goes by its number. */
+enum { RBP = 5, R11 = 11 };
 
 /* If profiling is switched off, sets the carry flag and clears the zero flag. */
-void add_gate_test(struct stub *stub, const struct scratch *scratch);
+void add_gate_test(struct stub *stub, unsigned scratch);
 
 /* Leaves the slot's entry in the scratch register, and sets the zero flag if there is none. */
-void add_slot_test(struct stub *stub, const struct scratch *scratch, unsigned slot);
+void add_slot_test(struct stub *stub, unsigned scratch, unsigned slot);
+
+void add_increment(struct stub *stub, unsigned scratch);
 
 /* Returns the branch that an empty slot takes, with the zero flag set. */
 size_t add_count_in_r11(struct stub *stub, unsigned slot);

@@ -120,11 +120,28 @@ bool stub_for_tap(struct stub *stub, const struct tap *tap)
     return add_moved_code(stub, tap);
 }
 
+static void add_count_in_saved_r11(struct stub *stub, unsigned slot, const struct tap *tap)
+{
+    add(stub, R11_TO_RED_ZONE, 0, 0);
+    land_here(stub, add_count_in_r11(stub, slot));
+    add(stub, R11_FROM_RED_ZONE, 0, 0);
+    add_relative(stub, JUMP_IF_EQUAL, tap->stub);
+}
+
+static void add_count_in_spare(struct stub *stub, unsigned slot, const struct tap *tap)
+{
+    unsigned spare = tap->planned->spare;
+    add_gate_test(stub, spare);
+    size_t if_off = add_short_branch(stub, SHORT_JUMP_IF_BELOW);
+    add_slot_test(stub, spare, slot);
+    add_relative(stub, JUMP_IF_EQUAL, tap->stub);
+    add_increment(stub, spare);
+    land_here(stub, if_off);
+}
+
 /*         cmpl $low half of caller, 0(%rsp);   jne the next stub
  *         cmpl $high half of caller, 4(%rsp);  jne the hook's stub
- *         mov  %r11, -128(%rsp)
- *         count as any stub does
- *         mov  -128(%rsp), %r11;               je the hook's stub, if the slot was empty
+ *         count as any stub does;              je the hook's stub, if the slot was empty
  *         the moved code */
 bool stub_for_caller(struct stub *stub, unsigned slot, uintptr_t caller, const struct tap *tap)
 {
@@ -134,10 +151,10 @@ bool stub_for_caller(struct stub *stub, unsigned slot, uintptr_t caller, const s
         add(stub, "", caller >> 32 * half, 4);
         add_relative(stub, JUMP_UNLESS_EQUAL, tap->stub);
     }
-    add(stub, R11_TO_RED_ZONE, 0, 0);
-    land_here(stub, add_count_in_r11(stub, slot));
-    add(stub, R11_FROM_RED_ZONE, 0, 0);
-    add_relative(stub, JUMP_IF_EQUAL, tap->stub);
+    if (tap->planned->spare == NO_SPARE)
+        add_count_in_saved_r11(stub, slot, tap);
+    else
+        add_count_in_spare(stub, slot, tap);
     int64_t distance = (int64_t)(tap->stub - stub->address);
     return add_moved_code(stub, tap) && distance < STUB_REACH && distance > -STUB_REACH;
 }
@@ -153,6 +170,7 @@ bool stub_is_of_tap(uintptr_t address, const struct tap *tap)
 {
     if (!stub_counts_at(address))
         return false;
-    uintptr_t copy_start = stub_origin_of(address)->copy_start;
-    return branch_target(copy_start) == tap->stub;
+    const struct stub_origin *origin = stub_origin_of(address);
+    return tap_is_exit(tap) ? branch_target(origin->copy_start) == tap->stub
+                            : origin->address == origin_of(tap);
 }

@@ -123,6 +123,7 @@ static void plan_exit(struct draft *draft, const struct import *import)
 {
     struct planned_tap exit = {
         .import_name = import->name_address,
+        .spare = NO_SPARE,
         .instruction_count = 1,
         .instructions = {{.size = EXIT_SITE_SIZE, .distance_at = EXIT_OPCODE_SIZE}},
     };

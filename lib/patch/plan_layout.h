@@ -23,6 +23,7 @@ enum {
     EXIT_SITE_SIZE = 6, /* call or jmp *slot(%rip), or a load of the slot without its prefix */
     EXIT_LOAD_OPCODE = 0x8b,
     EXIT_OPCODE_SIZE = 2,
+    NO_SPARE = 0xff,
     MOST_MOVED_BYTES = JUMP_SIZE - 1 + 15,
 };
 
@@ -52,6 +53,7 @@ struct planned_tap {
     uint32_t import_name; /* 0 for a function */
     uint8_t kept;         /* bytes before that, of the function or of a PLT entry that only jumps */
     uint8_t skipped;      /* no-ops from there on, which need not be moved */
+    uint8_t spare;        /* the number of a register below r8 whose value nobody wants */
     uint8_t instruction_count;
     bool falls_through;
     bool hops; /* there is only room for a short jump, to one in the padding nearby */
