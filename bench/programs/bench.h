@@ -14,6 +14,18 @@ void moncontrol(int mode);
 #define MEASURED __attribute__((noinline, aligned(64)))
 #define HELPER static inline __attribute__((always_inline, no_instrument_function))
 
+/* Of 256 bytes each, with a call of the hook. They never run. */
+#define TEN_THOUSAND_FUNCTIONS                                                                     \
+    __asm__(".pushsection .text\n"                                                                 \
+            ".rept 10000\n"                                                                        \
+            ".p2align 8\n"                                                                         \
+            ".cfi_startproc\n"                                                                     \
+            "call *__fentry__@GOTPCREL(%rip)\n"                                                    \
+            "ret\n"                                                                                \
+            ".cfi_endproc\n"                                                                       \
+            ".endr\n"                                                                              \
+            ".popsection")
+
 HELPER long number_argument(int argc, char **argv, int index)
 {
     if (index >= argc)

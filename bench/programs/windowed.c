@@ -6,15 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-__asm__(".pushsection .text\n"
-        ".rept 10000\n"
-        ".p2align 8\n"
-        ".cfi_startproc\n"
-        "call *__fentry__@GOTPCREL(%rip)\n"
-        "ret\n"
-        ".cfi_endproc\n"
-        ".endr\n"
-        ".popsection");
+TEN_THOUSAND_FUNCTIONS;
 
 MEASURED static void leaf(void)
 {

@@ -103,14 +103,14 @@ static pid_t parent_of(pid_t id)
 void add_descendants(GHashTable *ids)
 {
     g_autoptr(GArray) all = list_ids("/proc");
-    g_autofree pid_t *parents = g_new(pid_t, all->len);
+    g_autoptr(GArray) parents = g_array_new(FALSE, FALSE, sizeof(pid_t));
     for (guint i = 0; i < all->len; i++)
-        parents[i] = parent_of(g_array_index(all, pid_t, i));
+        g_array_append_vals(parents, &(pid_t){parent_of(g_array_index(all, pid_t, i))}, 1);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (guint i = 0; i < all->len; i++) {
-            pid_t id = g_array_index(all, pid_t, i);
-            if (id != getpid() && g_hash_table_contains(ids, GINT_TO_POINTER(parents[i])))
+            pid_t id = g_array_index(all, pid_t, i), parent = g_array_index(parents, pid_t, i);
+            if (id != getpid() && g_hash_table_contains(ids, GINT_TO_POINTER(parent)))
                 has_grown |= g_hash_table_add(ids, GINT_TO_POINTER(id));
         }
     }
