@@ -105,9 +105,8 @@ static long sum_of_code(void)
     return sum;
 }
 
-static void serve(int input);
-
-static pid_t add_worker(void)
+/* The worker returns too, and serves from its own pipe. */
+static void add_worker(void)
 {
     int ends[2];
     REQUIRE(workers < MOST_WORKERS && pipe(ends) == 0);
@@ -118,11 +117,10 @@ static pid_t add_worker(void)
         close(ends[1]);
         dup2(ends[0], STDIN_FILENO);
         dprintf(STDOUT_FILENO, "%d\n", getpid());
-        serve(STDIN_FILENO);
+        return;
     }
     close(ends[0]);
     to_worker[++workers] = ends[1];
-    return child;
 }
 
 #define IS(word) (strcmp(what, word) == 0)
