@@ -3,7 +3,13 @@
 /* The counters also miss time that a hypervisor or an interrupt took, which is no wait's. */
 #define MAX_SCALE 2.0
 
-enum { LEAST_WEIGHT_PER_GAP = 16, LEAST_TURNS_OF_BRIEF_WAITS = 8, BRIEF_WAIT_NS = 100000 };
+enum {
+    LEAST_WEIGHT_PER_GAP = 16,
+    LEAST_TURNS_OF_BRIEF_WAITS = 8,
+    BRIEF_WAIT_NS = 100000,
+    LONGEST_UNMET_NS = 20000000,
+    MOST_TIME_PER_UNMET = 8
+};
 
 void timeline_begin(struct timeline *timeline, struct look first)
 {
@@ -65,16 +71,27 @@ static void credit_brief_wait(struct timeline *timeline, const struct look *look
     timeline->in_brief_waits = 0;
 }
 
+static int64_t blocked_since_anchor(const struct timeline *timeline, const struct look *look)
+{
+    const struct run_counters *from = &timeline->anchor.counters, *to = &look->counters;
+    if (!to->turns)
+        return timeline->weight_since_anchor;
+    return look->time - timeline->anchor.time - (to->ran - from->ran) - (to->queued - from->queued);
+}
+
+static bool has_had_brief_waits(const struct timeline *timeline, const struct look *look)
+{
+    int64_t turns = look->counters.turns - timeline->anchor.counters.turns;
+    return turns >= LEAST_TURNS_OF_BRIEF_WAITS &&
+           blocked_since_anchor(timeline, look) / turns < BRIEF_WAIT_NS;
+}
+
 static void begin_wait(struct timeline *timeline, struct look look, int64_t gap)
 {
-    const struct run_counters *from = &timeline->anchor.counters, *to = &look.counters;
     add_share(timeline, look.wait, gap / 2);
-    int64_t blocked = to->turns ? look.time - timeline->anchor.time - (to->ran - from->ran) -
-                                      (to->queued - from->queued)
-                                : timeline->weight_since_anchor;
+    int64_t blocked = blocked_since_anchor(timeline, &look);
     timeline->blocked += blocked;
-    int64_t turns = to->turns - from->turns;
-    if (turns >= LEAST_TURNS_OF_BRIEF_WAITS && blocked / turns < BRIEF_WAIT_NS) {
+    if (has_had_brief_waits(timeline, &look)) {
         timeline->in_brief_waits += blocked - timeline->weight_since_anchor;
         credit_brief_wait(timeline, look.is_brief ? &look : &timeline->anchor);
     }
@@ -105,4 +122,20 @@ void timeline_end(struct timeline *timeline, int64_t time)
     timeline->blocked += timeline->weight_since_anchor;
     share_out(timeline);
     timeline_begin(timeline, (struct look){time, .counters = timeline->last.counters});
+}
+
+int64_t timeline_take_unmet(struct timeline *timeline)
+{
+    const struct look *last = &timeline->last;
+    int64_t span = last->time - timeline->anchor.time;
+    int64_t unmet = blocked_since_anchor(timeline, last) - timeline->weight_since_anchor;
+    /* A running thread's counters lag, so a small part proves nothing. */
+    if (last->wait || timeline->anchor.is_brief || span < LONGEST_UNMET_NS ||
+        unmet < span / MOST_TIME_PER_UNMET || !has_had_brief_waits(timeline, last))
+        return 0;
+    timeline->blocked += timeline->weight_since_anchor;
+    timeline->weight_since_anchor = 0;
+    timeline->anchor = *last;
+    timeline->anchor.is_brief = false;
+    return unmet;
 }

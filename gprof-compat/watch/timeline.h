@@ -44,6 +44,9 @@ void timeline_extend(struct timeline *timeline, int64_t time);
 
 struct queued_time timeline_add(struct timeline *timeline, struct look look);
 
+/* The time of many brief waits of which no look has met one, or else 0. */
+int64_t timeline_take_unmet(struct timeline *timeline);
+
 /* The thread is taken to have stayed as it was until then. */
 void timeline_end(struct timeline *timeline, int64_t time);
 

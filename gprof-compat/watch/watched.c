@@ -175,6 +175,22 @@ static void place_queued_time(struct watched_thread *thread, const struct logged
     thread->unplaced = 0;
 }
 
+/* Entering such waits costs about as much as they last, so CPU samples fall where they are. */
+static void place_unmet_waits(struct watched_thread *thread)
+{
+    int64_t time = timeline_take_unmet(&thread->timeline);
+    if (!time)
+        return;
+    struct remote_runtime *runtime = &thread->process->runtime;
+    thread->in_runtime = remote_thread_with(runtime, thread->inner_id);
+    struct short_stack stack;
+    struct logged_wait *wait =
+        remote_last_sample(runtime, &thread->in_runtime, &stack)
+            ? log_wait(thread->process->log, describe(thread, &stack, WAIT_OTHER))
+            : not_seen(thread, WAIT_OTHER);
+    wait->time += time;
+}
+
 /* New maps may mean a new program, with the runtime in another place. */
 static void walk(struct watched_thread *thread, const struct blocked_call *call,
                  struct short_stack *stack)
@@ -273,6 +289,7 @@ static void add_look(struct watched_thread *thread, struct look look, struct log
     thread->needs_second_look = wait;
     thread->unplaced += queued.otherwise;
     place_queued_time(thread, wait);
+    place_unmet_waits(thread);
 }
 
 static bool needs_reading(struct watched_thread *thread, const struct run_counters *counters)

@@ -74,11 +74,26 @@ START_TEST(brief_waits_between_long_ones)
     assert_within_5_percent(&simulation);
 }
 
+START_TEST(brief_waits_that_are_never_met)
+{
+    struct simulation simulation = begin(_i);
+    for (int brief = 0; brief < 30000; brief++) {
+        simulation.counters.ran += 20 * US;
+        simulation.counters.turns++;
+        simulation.truth[0] += 15 * US;
+        pass(&simulation, 35 * US, NULL);
+        simulation.found[0] += timeline_take_unmet(&simulation.timeline);
+    }
+    run_and_wait(&simulation, MS, 1, 400 * MS);
+    assert_within_5_percent(&simulation);
+}
+
 Suite *test_suite(void)
 {
     TCase *cases = tcase_create("timeline");
     tcase_add_loop_test(cases, waits_of_a_millisecond_in_turn, 0, 20);
     tcase_add_loop_test(cases, brief_waits_between_long_ones, 0, 20);
+    tcase_add_loop_test(cases, brief_waits_that_are_never_met, 0, 20);
     Suite *suite = suite_create("timeline");
     suite_add_tcase(suite, cases);
     return suite;
