@@ -224,6 +224,7 @@ command_parts = static_library(
   'tail_calls/frames.c',
   'tail_calls/handover.c',
   'watch/address_space.c',
+  'watch/code_copies.c',
   'watch/code_file.c',
   'watch/family.c',
   'watch/log_to_profile.c',

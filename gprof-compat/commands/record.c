@@ -16,6 +16,7 @@
 #include "support/messages.h"
 #include "support/output.h"
 #include "support/scratch.h"
+#include "watch/code_copies.h"
 #include "watch/watcher.h"
 
 static pid_t parse_pid(const char *value)
@@ -164,8 +165,10 @@ int command_record(char **words)
     choose_output(&request, run);
     /* The launcher would mix the ranks' tables. */
     request.quiet |= run->rank > 0;
-    if (request.running)
+    if (request.running) {
+        code_copies_watch(request.running);
         return record_window_of_running(&request);
+    }
     request.counting = counting_new(request.calls, request.program[0]);
     if (request.plan.delay || request.plan.duration)
         return record_window_of_program(&request, *run);

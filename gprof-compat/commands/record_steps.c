@@ -13,6 +13,7 @@
 #include "reports/table.h"
 #include "support/messages.h"
 #include "support/output.h"
+#include "watch/code_copies.h"
 #include "writers/writers.h"
 
 struct child record_start_program(const struct record_request *request,
@@ -26,6 +27,7 @@ struct child record_start_program(const struct record_request *request,
         child_start(request->program, environment, !request->no_wait,
                     lacks_directory ? "; write ./ before a program in this directory" : "");
     counting_start(request->counting);
+    code_copies_watch(getpid());
     return child;
 }
 
@@ -34,6 +36,7 @@ struct symbolizer *record_save(const struct record_request *request, struct prof
 {
     struct symbolizer *symbolizer = symbolizer_new(profile, NULL);
     modules_use_copies(symbolizer->modules, drop_box_path());
+    code_copies_resolve(symbolizer);
     correct_profile(symbolizer, &(struct input_options){0});
     symbolizer_store_names(symbolizer);
     g_autoptr(GString) contents = write_pprof(profile);

@@ -165,7 +165,7 @@ asection *code_section_at(bfd *file, uint64_t address)
     return NULL;
 }
 
-static uint64_t address_of_offset(const struct binary *binary, uint64_t file_offset)
+uint64_t binary_address_of_offset(const struct binary *binary, uint64_t file_offset)
 {
     for (const asection *section = binary->file->sections; section; section = section->next) {
         uint64_t within = file_offset - section->filepos;
@@ -186,7 +186,7 @@ uint64_t binary_address_in_mapping(const struct binary *binary, const struct map
         if (segment->p_offset == mapping->key.file_offset && code_section_at(binary->file, address))
             return address;
     }
-    return address_of_offset(binary, mapping->key.file_offset + distance);
+    return binary_address_of_offset(binary, mapping->key.file_offset + distance);
 }
 
 bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size)

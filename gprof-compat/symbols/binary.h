@@ -46,6 +46,9 @@ asymbol **binary_dynamic_symbols(struct binary *binary);
 /* The executable section of file that holds the address, or NULL. */
 asection *code_section_at(bfd *file, uint64_t address);
 
+/* 0 if there is no code at that place in the file. */
+uint64_t binary_address_of_offset(const struct binary *binary, uint64_t file_offset);
+
 /* The address that lies at a distance from the start of a mapping; 0 if that is not code. */
 uint64_t binary_address_in_mapping(const struct binary *binary, const struct mapping *mapping,
                                    uint64_t distance);

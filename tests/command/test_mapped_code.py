@@ -183,6 +183,12 @@ def test_a_generated_name_stays_text(host, generate, command):
     assert r"red\x1b[31m\x09name" in gmon2(host, *command).stdout
 
 
+def test_a_second_mapping_of_the_programs_own_code(host):
+    Path(record(host, "sh", "-c", "./prog map_own_code_again; true").stdout.strip()).unlink()
+    assert busy(host) == {"count_down": "prog"}
+    assert report(host, "--by", "line")["count_down"]["file"].endswith("mapped.c")
+
+
 def test_the_runtimes_own_profile_reads_the_map_later(host, generate):
     (path,) = generate(run_directly, "%lx 40 script\n")
     (file,) = host.dir.glob("gmon2.pb.*")

@@ -95,6 +95,16 @@ static void count_down(long rounds)
         __asm__ volatile("");
 }
 
+static void write_perf_map(const char *format, const void *code)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+    FILE *map = fopen(path, "w");
+    fprintf(map, format, (unsigned long)code);
+    fclose(map);
+    puts(path);
+}
+
 /* Copies that function to a place that all processes agree on, and lists it as a JIT compiler does.
  * The format gets its address. */
 static void run_generated(const char *format)
@@ -105,12 +115,7 @@ static void run_generated(const char *format)
     memcpy(code, (const void *)count_down, CODE_SIZE);
     __builtin___clear_cache(code, code + CODE_SIZE);
     REQUIRE(mprotect(code, SIZE, PROT_READ | PROT_EXEC) == 0);
-    char path[32];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    FILE *map = fopen(path, "w");
-    fprintf(map, format, (unsigned long)code);
-    fclose(map);
-    puts(path);
+    write_perf_map(format, code);
     for (CPU_MS(40))
         ((void (*)(long))code)(100000);
 }
@@ -125,6 +130,21 @@ SCENARIO(generate)
         }
         wait(NULL);
     }
+}
+
+/* As V8 does with its builtins. The code lies as far into the file as into the program. */
+SCENARIO(map_own_code_again)
+{
+    Dl_info program;
+    REQUIRE(dladdr((const void *)count_down, &program));
+    size_t offset = (const char *)count_down - (const char *)program.dli_fbase;
+    size_t size = offset + 4096;
+    char *copy = mmap(NULL, size, PROT_READ | PROT_EXEC, MAP_PRIVATE, open("prog", O_RDONLY), 0);
+    write_perf_map("1000 10 elsewhere\n", NULL);
+    for (CPU_MS(40))
+        ((void (*)(long))(copy + offset))(100000);
+    sleep(2);
+    REQUIRE(munmap(copy, size) == 0);
 }
 
 SCENARIO_MAIN
