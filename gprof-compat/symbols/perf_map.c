@@ -22,7 +22,8 @@ static FILE *open_map(const struct profile *profile, const char *path, GError **
     enum { SLACK_S = 2 };
     struct stat status;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    FILE *map = descriptor >= 0 ? fdopen(descriptor, "r") : NULL;
+    if (!map || fstat(descriptor, &status) != 0)
         fail(error, "%s", g_strerror(errno));
     else if (!S_ISREG(status.st_mode))
         fail(error, "not a regular file");
@@ -34,9 +35,11 @@ static FILE *open_map(const struct profile *profile, const char *path, GError **
             note("warning: %s is newer than the profile, so generated code may have the names of "
                  "later code or of another process",
                  path);
-        return fdopen(descriptor, "r");
+        return map;
     }
-    if (descriptor >= 0)
+    if (map)
+        fclose(map);
+    else if (descriptor >= 0)
         close(descriptor);
     return NULL;
 }
@@ -98,7 +101,7 @@ static void name_from_map(struct profile *profile, const char *path, GPtrArray *
 {
     g_autoptr(GError) error = NULL;
     FILE *map = open_map(profile, path, &error);
-    if (!map) {
+    if (error) {
         note("warning: %s: %s, so generated code has no names", path, error->message);
         return;
     }
