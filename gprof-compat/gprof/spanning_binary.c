@@ -82,6 +82,48 @@ static void write_slots(struct elf_writer *writer, struct layout *layout, struct
     elf_add_line_table(writer, target, lines);
 }
 
+/* The calls from one function to another. */
+struct pair {
+    const struct slot *ends[2];
+    uint64_t count;
+};
+
+struct ranked_call {
+    const struct stack *call;
+    const struct pair *pair;
+};
+
+static int compare_calls(const void *first, const void *second)
+{
+    const struct ranked_call *a = first, *b = second;
+    return ORDER(a->pair->count, b->pair->count);
+}
+
+/* gprof sorts a function's callers by insertion, which is quadratic unless the rarest come first.
+ */
+static void place_calls(struct layout *layout, struct profile *gmon)
+{
+    const struct tally *calls = &layout->symbolizer->profile->calls;
+    g_autoptr(GArray) ranking = g_array_new(FALSE, FALSE, sizeof(struct ranked_call));
+    struct catalog pairs;
+    catalog_init(&pairs);
+    TALLY_EACH(call, calls) {
+        const struct slot *ends[] = {entry_slot(layout, call->frames[CALLER]),
+                                     entry_slot(layout, call->frames[CALLEE])};
+        struct pair *pair = catalog_intern(&pairs, ends, sizeof ends, sizeof *pair);
+        pair->count += tally_amount(calls, call);
+        g_array_append_vals(ranking, &(struct ranked_call){call, pair}, 1);
+    }
+    g_array_sort(ranking, compare_calls);
+    for (guint i = 0; i < ranking->len; i++) {
+        const struct stack *call = g_array_index(ranking, struct ranked_call, i).call;
+        profile_add_call_at(gmon, line_slot(layout, call->frames[CALLER])->address,
+                            entry_slot(layout, call->frames[CALLEE])->address,
+                            tally_amount(calls, call));
+    }
+    catalog_clear(&pairs);
+}
+
 /* Without gmon, this only makes the slots. */
 static void place_profile(struct layout *layout, struct profile *gmon)
 {
@@ -91,12 +133,13 @@ static void place_profile(struct layout *layout, struct profile *gmon)
         if (gmon)
             profile_add_sample_at(gmon, slot->address, tally_amount(&full->samples, stack));
     }
+    if (gmon) {
+        place_calls(layout, gmon);
+        return;
+    }
     TALLY_EACH(call, &full->calls) {
-        const struct slot *caller = line_slot(layout, call->frames[CALLER]);
-        const struct slot *callee = entry_slot(layout, call->frames[CALLEE]);
-        if (gmon)
-            profile_add_call_at(gmon, caller->address, callee->address,
-                                tally_amount(&full->calls, call));
+        line_slot(layout, call->frames[CALLER]);
+        entry_slot(layout, call->frames[CALLEE]);
     }
 }
 

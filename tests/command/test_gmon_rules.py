@@ -69,3 +69,14 @@ def test_events_have_the_runtimes_units(lab, event, unit, counts):
     profile.time(["f", "main"], 90000).calls("main", "f", 1).write(lab.dir / "gmon2.pb")
     text = gmon2(lab, "gprof", "-b").stdout
     assert f"counts as 1 {unit}." in text and Report(text).seconds["f"] == counts
+
+
+def test_gprof_gets_the_rarest_callers_first_which_it_sorts_in_linear_time(lab):
+    profile = SyntheticProfile()
+    for number, count in enumerate([5, 1, 9, 3, 7]):
+        profile.calls(f"f{number}", "helper", count)
+    profile.write(lab.dir / "gmon2.pb")
+    (lab.dir / "keep").write_text('#!/bin/sh\ncp "$3" gmon.out\n')
+    (lab.dir / "keep").chmod(0o755)
+    gmon2(lab, "gprof", "gmon2.pb", env={"GPROF": "./keep"})
+    assert [arc.count for arc in lab.gmon().arcs if arc.count] == [1, 3, 5, 7, 9]
