@@ -36,7 +36,7 @@ void planner_prepare(void)
     size_t user_at = 2 * (PLANNER_WORD_SIZE + (size_t)1);
     if (!value || strlen(value) <= user_at || strlen(value) >= sizeof variable - 1)
         return;
-    char *next = (char *)memcpy(variable, value, strlen(value)) + user_at;
+    char *next = (char *)memcpy(variable, value, strlen(value) + 1) + user_at;
     planner_user = take_number(&next);
     harmless_filters = take_number(&next);
     for (patterns = next; *next; next++)
