@@ -352,6 +352,13 @@ def test_unknown_calls_are_marked(browser, lab):
     assert calls == {"work": ["3", "?"], "quick": ["7", "?"], "main": ["", "?"]}
 
 
+def test_times_are_rounded_as_in_report(browser, lab):
+    for period, ms, text in [(MS, 1000.5, "1.001"), (MS // 10, 0.3, "0.0003")]:
+        SyntheticProfile(period=period).time(["main"], ms).write(lab.dir / "gmon2.pb")
+        assert gmon2(lab, "report").stdout.startswith(f"{text} s of CPU time")
+        assert Page(browser, lab).text("#totals") == f"{text} s of CPU time"
+
+
 def test_events_and_profiles_without_time(browser, lab):
     profile = SyntheticProfile(period=1, types=(("page-faults", "count"), ("calls", "count")))
     profile.time(["touch"], 2).write(lab.dir / "gmon2.pb")

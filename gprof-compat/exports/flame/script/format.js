@@ -2,12 +2,15 @@
 import { profile } from "./profile.js";
 
 const WHOLE_NUMBERS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+// As in a report, samples finer than a millisecond get one more digit.
+const DECIMALS = profile.runs[0].period < 1e6 ? 4 : 3;
 
 /** @param {number | bigint} count */
 export const formatCount = (count) => WHOLE_NUMBERS.format(count);
 
 /** @param {number} nanoseconds */
-export const formatSeconds = (nanoseconds) => `${(nanoseconds / 1e9).toFixed(3)} s`;
+export const formatSeconds = (nanoseconds) =>
+  `${(Math.round(nanoseconds / 10 ** (9 - DECIMALS)) / 10 ** DECIMALS).toFixed(DECIMALS)} s`;
 
 /** @param {number} amount */
 export const formatAmount = (amount) => (profile.event ? formatCount(amount) : formatSeconds(amount));
