@@ -4,7 +4,8 @@ The plain builds of the real programs under `gmon2 record --calls`, with a cache
 `gmon2 record` alone, in short turns. The CPU time is the program's, with sampling and the applying
 of the plan. callgrind and `uftrace record -P . --no-libcall --no-event` run the same binaries once,
 on a fifth of the work. Counts are compared with callgrind's on that fifth, for each function of the
-executable; there xz has one thread, as its calls depend on how two share the work.
+executable but five of the start-up code, which callgrind cannot name. There xz has one thread, as its
+calls depend on how two share the work.
 """
 
 import json
@@ -53,9 +54,6 @@ def _cpu_ratios(bench: Session, workload: workloads.Workload) -> dict[str, Serie
 
 
 def _callgrind_counts(file: Path, program: Path) -> Counter[str]:
-    # It has no name for a symbol without a size.
-    symbols = (line.split() for line in output_of("nm", "--defined-only", program).splitlines())
-    names = {f"0x{address}": name for address, kind, name in symbols if kind in "tT"}
     counts: Counter[str] = Counter()
     latest = {"ob": "", "cob": "", "cfn": ""}
     for line in file.read_text().splitlines():
@@ -64,14 +62,16 @@ def _callgrind_counts(file: Path, program: Path) -> Counter[str]:
             latest[key] = value
         elif key == "calls":
             if (latest["cob"] or latest["ob"]) == str(program):
-                counts[names.get(latest["cfn"], latest["cfn"])] += int(value.split()[0])
+                counts[latest["cfn"]] += int(value.split()[0])
             latest["cob"] = ""
     return counts
 
 
-def _is_function(symbol: str) -> bool:
-    """callgrind also takes a jump to a cold part or to the PLT for a call."""
-    return not re.search(r"^0x|\.cold|^(_start|_init|\(below main\))$", symbol)
+def _functions_of(program: Path) -> set[str]:
+    """callgrind knows no symbol without a size, and takes a jump to a cold part for a call."""
+    symbols = (line.split() for line in output_of("nm", "--print-size", program).splitlines())
+    names = {words[3] for words in symbols if len(words) == 4}
+    return {name for name in names if ".cold" not in name and name != "_start"}
 
 
 def _compare(name: str, theirs: Counter[str], ours: Run, program: Path) -> Iterable[Figure]:
@@ -85,7 +85,7 @@ def _compare(name: str, theirs: Counter[str], ours: Run, program: Path) -> Itera
             unknown.add(row["symbol"])
         else:
             counts[row["symbol"]] += row["calls"]
-    called = {symbol for symbol in +theirs | +counts if _is_function(symbol)}
+    called = set(theirs + counts) & _functions_of(program)
     differing = sorted(symbol for symbol in called - unknown if counts[symbol] != theirs[symbol])
     share = sum(theirs[symbol] for symbol in called - unknown) / sum(theirs[each] for each in called)
     functions = _percent_of_functions(ours)

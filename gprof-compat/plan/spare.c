@@ -64,6 +64,7 @@ static bool leaves_sight(const struct instruction *next)
 }
 
 /* Which of the `open` registers are overwritten first, on all paths from an address. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_INSTRUCTIONS
 static unsigned spare_from(struct search *search, uint64_t address, unsigned open)
 {
     if (!routine_holds(search->routine, address))
