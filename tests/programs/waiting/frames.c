@@ -75,10 +75,12 @@ KEPT void by_pointer(void)
 KEPT void in_handler(int number)
 {
     USE(&number);
+    // NOLINTNEXTLINE(bugprone-signal-handler): a bare system call
     SLEEP();
     NO_TAIL_CALL();
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the shape under test
 KEPT void recursive(int depth)
 {
     if (depth)
@@ -90,7 +92,9 @@ KEPT void recursive(int depth)
 
 KEPT void in_vfork(void)
 {
+    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): the wait under test
     if (vfork() == 0) {
+        // NOLINTNEXTLINE(clang-analyzer-unix.Vfork): it keeps the parent waiting
         SLEEP();
         _exit(0);
     }
@@ -104,6 +108,7 @@ KEPT void in_fiber(void)
 }
 
 /* Leaves return addresses all over the stack, some of them of calls to the function. */
+// NOLINTNEXTLINE(misc-no-recursion): it leaves return addresses behind
 KEPT void litter(void (*function)(void), int depth)
 {
     if (depth)
