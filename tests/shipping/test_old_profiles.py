@@ -3,6 +3,7 @@
 import json
 import platform
 import shutil
+import subprocess
 
 import pytest
 from support.command import column, gmon2, report
@@ -95,3 +96,56 @@ def test_ranks_limits_and_escaped_names(with_ranks):
         ("./job", 1, 322),
     ]
     assert "processes past the limit on region paths: 2" in processes["summary"]
+
+
+@pytest.fixture
+def with_waits(ws):
+    shutil.copytree(ROOT / "tests/fixtures/with-waits", ws.dir, dirs_exist_ok=True)
+    return ws
+
+
+def test_files_with_a_build_stamp(with_waits):
+    assert with_waits.gprof().calls == PROGRAM_CALLS
+    assert column(report(with_waits, "--exe", "prog", "gmon.out"), "calls") == PROGRAM_CALLS
+    for arguments in ["recorded.pb"], ["--exe", "prog", "--exe", "libwork.so", "full.pb"]:
+        assert column(report(with_waits, *arguments), "calls") == PROGRAM_CALLS | LIBRARY_CALLS
+    assert milliseconds(report(with_waits, "recorded.pb")) == {"worker": 64, "library_work": 29}
+
+
+def test_stored_lines_and_unknown_counts(with_waits):
+    rows = report(with_waits, "plain.pb")
+    assert [rows[name]["calls"] for name in ("computes", "usleep", "counts_down")] == [5, 5, None]
+    assert rows["counts_down"]["calls_unknown"]
+    assert milliseconds(report(with_waits, "--inline", "plain.pb")) == {"spin_ms": 49}
+    [hottest] = report(with_waits, "--by", "line", "--limit", "1", "plain.pb").values()
+    assert hottest["file"].endswith("load.h") and hottest["line"] == 77
+
+
+def test_waits_and_the_runs_of_a_region(with_waits):
+    waits = report(with_waits, "--by", "wait", "plain.pb")
+    assert milliseconds(waits) == {"sleep": 100, "running": 49, "waiting for a core": 0}
+    assert milliseconds(report(with_waits, "--wall", "plain.pb"), "total")["sleeps"] == 100
+    request = report(with_waits, "--by", "region", "plain.pb")["request"]
+    assert request["runs"] == 5 and round(request["mean"], 4) == 0.0301
+
+
+@pytest.mark.parametrize(
+    "name, ending",
+    [("deep.pb", ";spins;spin_ms 95"), ("guessed.pb", ";main;caller;[guessed];hidden_leaf 148")],
+)
+def test_marks_in_a_stack(with_waits, name, ending):
+    [stack] = gmon2(with_waits, "export", "--format", "folded", name).stdout.splitlines()
+    assert stack.startswith("_start;") and stack.endswith(ending)
+    assert (";winds;[omitted];winds;" in stack) == (name == "deep.pb")
+
+
+def test_a_window_of_an_old_runtime(with_waits):
+    env = {"LD_PRELOAD": str(with_waits.dir / "runtime.so"), "GMON2_START": "standby"}
+    busy = ["/bin/sh", "-c", "echo; while :; do :; done"]
+    with subprocess.Popen(busy, env=env, cwd=with_waits.dir, stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            gmon2(with_waits, "record", "--pid", process.pid, "--duration", "0.5")
+        finally:
+            process.kill()
+    assert sum(column(report(with_waits), "self").values()) > 0
