@@ -60,3 +60,21 @@ def test_the_docs_have_the_current_table(ws):
     page = ROOT / "docs/settings.md"
     renewed = ws.run(ROOT / "man/list_settings.py", TABLE, page).stdout
     assert page.read_text() == renewed, "renew it with the command at the end of the page"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere_and_the_readme_has_every_page():
+    docs, reached, broken = set(ROOT.glob("docs/*.md")), set(), []
+    for page in [*ROOT.glob("*.md"), *docs]:
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = (page.parent / path).resolve() if path else page
+            if not target.exists() or anchor and anchor not in anchors(target):
+                broken.append(f"{page.name}: {path}#{anchor}")
+            if page.name == "README.md":
+                reached.add(target)
+    assert broken == []
+    assert docs <= reached
