@@ -66,7 +66,7 @@ INTERPOSER void __cyg_profile_func_exit(void *function, void *call_site)
     if (runtime_is_present() && this_thread()) {
         uintptr_t caller = shadow_stack_leave(&this_thread()->trace.shadow_stack,
                                               (uintptr_t)function, (uintptr_t)call_site);
-        if (has_listener(TRACE_FUNCTION_EXIT) && is_recording() && !this_thread_paused)
+        if (has_listener(TRACE_FUNCTION_EXIT) && records_this_thread())
             callbacks_run(TRACE_FUNCTION_EXIT, caller, (uintptr_t)function);
     }
     if (next_tracer_exit)

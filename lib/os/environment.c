@@ -21,3 +21,8 @@ const char *environment_value(const char *name)
     const char *value = getauxval(AT_SECURE) ? NULL : environment_find(name);
     return value && value[0] ? value : NULL;
 }
+
+bool environment_shows_valgrind(void)
+{
+    return after_first(environment_value("LD_PRELOAD"), "/vgpreload_core") != NULL;
+}

@@ -120,6 +120,16 @@ long file_read(int descriptor, void *bytes, size_t size)
     return IS_REFUSED(got, SYS_read) ? KERNEL_CALL(SYS_readv, descriptor, &part, 1) : got;
 }
 
+long file_read_start(const char *path, void *bytes, size_t size)
+{
+    int descriptor = file_open(path, O_RDONLY, 0);
+    if (descriptor < 0)
+        return descriptor;
+    long got = KERNEL_CALL(SYS_read, descriptor, bytes, size);
+    file_close(descriptor);
+    return got;
+}
+
 static long write_some(int descriptor, const void *bytes, size_t size)
 {
     long written = KERNEL_CALL(SYS_write, descriptor, bytes, size);

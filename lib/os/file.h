@@ -38,6 +38,9 @@ static inline int file_close(int descriptor)
 
 long file_read(int descriptor, void *bytes, size_t size);
 
+/* Opens, reads once and closes, which gives all of a small file in /proc or /sys. */
+long file_read_start(const char *path, void *bytes, size_t size);
+
 /* Writes everything, and keeps the SIGPIPE or SIGXFSZ of a failure from the program. */
 int file_write(int descriptor, const void *bytes, size_t size);
 

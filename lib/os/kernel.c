@@ -2,7 +2,6 @@
 
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 
 #ifdef SYS_mmap2
 #define MAP_CALL SYS_mmap2
@@ -108,7 +107,7 @@ void *kernel_reserve_shared(size_t size)
 void *kernel_map_shared_lazily(size_t size)
 {
     /* Seccomp filters need not allow mprotect. */
-    if (KERNEL_CALL(SYS_prctl, PR_GET_SECCOMP) != 0)
+    if (kernel_seccomp_mode() != 0)
         return kernel_map_shared(-1, size);
     /* Linux fills a locked shared mapping only if it is accessible from the start. */
     void *memory = kernel_reserve_shared(size);

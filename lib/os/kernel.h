@@ -7,8 +7,10 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/types.h>
 #include <time.h>
@@ -46,6 +48,28 @@ static inline pid_t kernel_process_id(void)
 static inline pid_t kernel_thread_id(void)
 {
     return KERNEL_CALL(SYS_gettid);
+}
+
+/* 0 with no filter. -EINVAL under qemu-user, which keeps the call from its guests. */
+static inline long kernel_seccomp_mode(void)
+{
+    return KERNEL_CALL(SYS_prctl, PR_GET_SECCOMP);
+}
+
+/* The calling thread's real one; all zero on failure. */
+static inline stack_t kernel_signal_stack(void)
+{
+    stack_t stack = {0};
+    KERNEL_CALL(SYS_sigaltstack, NULL, &stack);
+    return stack;
+}
+
+/* UINT64_MAX if there is none, or on failure. */
+static inline uint64_t kernel_soft_limit(int resource)
+{
+    uint64_t soft_and_hard[2] = {UINT64_MAX};
+    KERNEL_CALL(SYS_prlimit64, 0, resource, NULL, soft_and_hard);
+    return soft_and_hard[0];
 }
 
 /* In nanoseconds; 0 on failure. */

@@ -3,6 +3,7 @@
 #include "compiler.h"
 #include "linked_version.h"
 #include "symbols.h"
+#include "text.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,6 +15,7 @@
 /* A static libc has these under a second name, which ours does not hide. */
 #ifdef __GLIBC__
 #include <gnu/libc-version.h>
+#include <string.h>
 #define static_pthread_create __pthread_create_2_1
 extern __typeof__(sigaction) __sigaction;
 #else
@@ -108,8 +110,8 @@ int glibc_minor_version(void)
 void libc_prepare(void)
 {
 #ifdef __GLIBC__
-    for (const char *digit = gnu_get_libc_version() + 2; *digit >= '0' && *digit <= '9'; digit++)
-        minor_version = 10 * minor_version + *digit - '0';
+    const char *digits = gnu_get_libc_version() + strlen("2.");
+    minor_version = (int)take_number(&digits, 10);
 #endif
     for (int function = 0; function < LIBC_FUNCTION_COUNT; function++)
         libc_next(function);

@@ -2,6 +2,7 @@
 
 #include "kernel.h"
 #include "library_list.h"
+#include "paths.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -65,14 +66,11 @@ static bool was_started_by_loader(void)
 /* Read at start-up: the link is gone after a chroot, or once the main thread has ended. */
 static const char *path_of_executable(void)
 {
-    static const char DELETED[] = " (deleted)";
     static char path[PATH_MAX];
     long length = KERNEL_CALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
     if (length <= 0 || was_started_by_loader())
         return (const char *)getauxval(AT_EXECFN);
-    long unmarked = length - (long)strlen(DELETED);
-    if (unmarked > 0 && strcmp(path + unmarked, DELETED) == 0)
-        path[unmarked] = '\0';
+    cut_deleted_mark(path);
     return path;
 }
 

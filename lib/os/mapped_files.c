@@ -1,19 +1,12 @@
 #include "mapped_files.h"
 
 #include "file.h"
+#include "paths.h"
+#include "text.h"
 
 #include <limits.h>
-#include <string.h>
 
-static uint64_t take_number(char **next, unsigned base)
-{
-    uint64_t number = 0;
-    for (char c; ((c = **next) >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); ++*next)
-        number = number * base + (c <= '9' ? c - '0' : c - 'a' + 10);
-    return number;
-}
-
-static char *next_field(char *next)
+static const char *next_field(const char *next)
 {
     while (*next && *next != ' ')
         next++;
@@ -25,21 +18,16 @@ static char *next_field(char *next)
 /* A line is: START-END RIGHTS OFFSET DEVICE INODE PATH. */
 static void visit_line(char *line, mapped_file_visitor *visit, void *closure)
 {
-    static const char DELETED[] = " (deleted)";
-    struct mapped_file file = {.start = take_number(&line, 16)};
-    line += *line == '-';
-    file.end = take_number(&line, 16);
-    char *rights = next_field(line), *inode = next_field(next_field(next_field(rights)));
-    char *path = next_field(inode);
-    if (*path != '/' || rights[2] != 'x')
+    const char *next = line;
+    struct mapped_file file = {.start = take_number(&next, 16)};
+    next += *next == '-';
+    file.end = take_number(&next, 16);
+    const char *rights = next_field(next), *inode = next_field(next_field(next_field(rights)));
+    file.path = next_field(inode);
+    if (*file.path != '/' || rights[2] != 'x')
         return;
     file.inode = take_number(&inode, 10);
-    file.path = path;
-    size_t length = strlen(path);
-    char *suffix = path + (length >= sizeof DELETED ? length - (sizeof DELETED - 1) : 0);
-    file.is_deleted = strcmp(suffix, DELETED) == 0;
-    if (file.is_deleted)
-        *suffix = '\0';
+    file.is_deleted = cut_deleted_mark(line);
     visit(closure, &file);
 }
 

@@ -41,6 +41,12 @@ static inline void signal_set_store(sigset_t *set, signal_set bits)
     __builtin_memcpy(set, &bits, sizeof bits);
 }
 
+/* What sigprocmask makes of a mask. */
+static inline signal_set changed_mask(int how, signal_set mask, signal_set set)
+{
+    return how == SIG_BLOCK ? mask | set : how == SIG_UNBLOCK ? mask & ~set : set;
+}
+
 /* Returns the mask as it was before. */
 static inline signal_set signals_change(int how, signal_set set)
 {

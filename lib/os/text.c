@@ -1,5 +1,6 @@
 #include "text.h"
 
+#include <limits.h>
 #include <string.h>
 
 struct text text_begin(char *buffer, size_t capacity)
@@ -23,6 +24,11 @@ void text_add_span(struct text *text, const char *chars, size_t length)
 void text_add(struct text *text, const char *string)
 {
     text_add_span(text, string, strlen(string));
+}
+
+void text_add_directory_of(struct text *text, const char *path)
+{
+    text_add_span(text, path, base_name(path) - path);
 }
 
 void text_add_digits(struct text *text, uint64_t number, unsigned base, unsigned least_digits)
@@ -57,4 +63,19 @@ const char *after_first(const char *string, const char *wanted)
         if (after_prefix(string, wanted))
             return after_prefix(string, wanted);
     return NULL;
+}
+
+static unsigned digit_value(char character)
+{
+    if (character >= '0' && character <= '9')
+        return character - '0';
+    return character >= 'a' && character <= 'f' ? character - 'a' + 10U : UINT_MAX;
+}
+
+uint64_t take_number(const char **next, unsigned base)
+{
+    uint64_t number = 0;
+    for (; digit_value(**next) < base; ++*next)
+        number = number * base + digit_value(**next);
+    return number;
 }

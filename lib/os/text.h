@@ -19,6 +19,9 @@ void text_add_span(struct text *text, const char *chars, size_t length);
 void text_add(struct text *text, const char *string);
 void text_add_digits(struct text *text, uint64_t number, unsigned base, unsigned least_digits);
 
+/* The path up to and including its last slash; nothing if it has none. */
+void text_add_directory_of(struct text *text, const char *path);
+
 static inline void text_add_number(struct text *text, uint64_t number)
 {
     text_add_digits(text, number, 10, 1);
@@ -32,5 +35,9 @@ const char *after_first(const char *string, const char *wanted);
 
 /* What follows the last slash. */
 const char *base_name(const char *path);
+
+/* Reads the digits at *next, in base 10 or lower-case 16, and moves past them. 0 if there are none.
+ */
+uint64_t take_number(const char **next, unsigned base);
 
 #endif

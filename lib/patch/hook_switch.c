@@ -3,6 +3,7 @@
 #include "code.h"
 #include "hook_site.h"
 #include "journal.h"
+#include "os/compiler.h"
 #include "os/kernel.h"
 #include "os/symbols.h"
 #include "permission.h"
@@ -83,8 +84,7 @@ static size_t make_no_ops(const struct switched_segment *segment)
 static void find_bounds(const struct image *image, struct switched_segment *segment)
 {
     segment->image_start = UINTPTR_MAX;
-    for (const ElfW(Phdr) *next = image->segments; next < image->segments + image->segment_count;
-         next++) {
+    FOR_EACH_SEGMENT(next, image) {
         if (next->p_type != PT_LOAD)
             continue;
         if (segment->image_start == UINTPTR_MAX)
@@ -109,7 +109,7 @@ static void switch_off_segment(struct hook_search *search, const struct image *i
 
     /* Listed before any change, for the child of another thread's fork. */
     segment->next = segments;
-    __atomic_store_n(&segments, segment, __ATOMIC_RELEASE);
+    WRITE_SHARED(segments, segment);
     size_t changed = segment->count ? make_no_ops(segment) : 0;
     total_switched += changed;
     if (!changed)
@@ -131,8 +131,7 @@ bool hooks_switch_off(const struct image *image)
     if (image != &executable_image && !image_search_imports(image, is_our_finalizer, NULL))
         return false;
     size_t before = total_switched;
-    for (const ElfW(Phdr) *next = image->segments; next < image->segments + image->segment_count;
-         next++)
+    FOR_EACH_SEGMENT(next, image)
         if (next->p_type == PT_LOAD && next->p_flags == (PF_R | PF_X)) {
             uintptr_t start = image->bias + next->p_vaddr;
             switch_off_segment(&search, image, start, start + next->p_filesz);

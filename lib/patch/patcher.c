@@ -91,9 +91,7 @@ static void fill_slot(uintptr_t caller, uintptr_t callee)
  * unblocked. */
 static bool is_on_signal_stack(void)
 {
-    stack_t stack = {0};
-    KERNEL_CALL(SYS_sigaltstack, NULL, &stack);
-    return stack.ss_flags & SS_ONSTACK;
+    return kernel_signal_stack().ss_flags & SS_ONSTACK;
 }
 
 static void run_round(void)

@@ -4,12 +4,10 @@
 #include "os/environment.h"
 #include "os/kernel.h"
 #include "os/process_status.h"
-#include "os/text.h"
 #include "planner.h"
 #include "settings/settings.h"
 
 #include <sys/auxv.h>
-#include <sys/prctl.h>
 
 static const char own_filter[] = "the program has set a seccomp filter";
 static const char *standing_refusal = "the runtime has not started";
@@ -27,12 +25,6 @@ static bool is_traced(void)
     return process_status_number("\nTracerPid:\t") != 0;
 }
 
-/* Negative under qemu-user, which keeps the call from its guests. */
-static long seccomp_mode(void)
-{
-    return KERNEL_CALL(SYS_prctl, PR_GET_SECCOMP);
-}
-
 static const char *refusal_at_start(void)
 {
     if (settings.patch == PATCH_OFF)
@@ -40,9 +32,9 @@ static const char *refusal_at_start(void)
     if (getauxval(AT_SECURE))
         return "the program has raised privileges";
     /* It would go on running its translation of the old code. */
-    if (after_first(environment_find("LD_PRELOAD"), "/vgpreload_core"))
+    if (environment_shows_valgrind())
         return "the program runs under valgrind";
-    long mode = seccomp_mode();
+    long mode = kernel_seccomp_mode();
     if (settings.patch == PATCH_ON) {
         accepts_first_filter = mode != 0;
         return NULL;
@@ -94,7 +86,7 @@ bool patch_is_permitted(void)
         return false;
     /* What was noted comes first, since the filter may forbid the question too. */
     if (!all_threads_are_filtered && !this_thread_is_filtered &&
-        (accepts_first_filter || seccomp_mode() == 0))
+        (accepts_first_filter || kernel_seccomp_mode() == 0))
         return true;
     last_refusal = own_filter;
     return false;

@@ -20,12 +20,9 @@ static const char *patterns;
 static uid_t planner_user;
 static unsigned harmless_filters;
 
-/* Passes the space after it too. */
-static unsigned take_number(char **next)
+static unsigned take_field(const char **next)
 {
-    unsigned number = 0;
-    for (; **next >= '0' && **next <= '9'; ++*next)
-        number = number * 10 + (**next - '0');
+    unsigned number = take_number(next, 10);
     *next += **next == ' ';
     return number;
 }
@@ -36,12 +33,14 @@ void planner_prepare(void)
     size_t user_at = 2 * (PLANNER_WORD_SIZE + (size_t)1);
     if (!value || strlen(value) <= user_at || strlen(value) >= sizeof variable - 1)
         return;
-    char *next = (char *)memcpy(variable, value, strlen(value) + 1) + user_at;
-    planner_user = take_number(&next);
-    harmless_filters = take_number(&next);
-    for (patterns = next; *next; next++)
-        if (*next == ',')
-            *next = '\0';
+    memcpy(variable, value, strlen(value) + 1);
+    const char *next = variable + user_at;
+    planner_user = take_field(&next);
+    harmless_filters = take_field(&next);
+    patterns = next;
+    for (size_t i = patterns - variable; variable[i]; i++)
+        if (variable[i] == ',')
+            variable[i] = '\0';
 }
 
 bool planner_is_present(void)

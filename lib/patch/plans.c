@@ -81,8 +81,7 @@ const struct unplanned_image *unplanned_images(void)
 
 static bool is_code(const struct image *image, struct code_range range)
 {
-    for (size_t i = 0; i < image->segment_count; i++) {
-        const ElfW(Phdr) *segment = &image->segments[i];
+    FOR_EACH_SEGMENT(segment, image) {
         if (segment->p_type == PT_LOAD && segment->p_flags == (PF_R | PF_X) &&
             range.address >= segment->p_vaddr &&
             (uint64_t)range.address + range.size <= segment->p_vaddr + segment->p_filesz)

@@ -78,8 +78,7 @@ void exit_order_prepare(void)
     is_prepared = true;
 #ifdef __GLIBC__
     /* The executable's constructors, unlike a library's, run too late for that. */
-    uintptr_t own_code = (uintptr_t)runtime_code_start;
-    if (own_code < executable_image.code_start || own_code >= executable_image.code_end)
+    if (!image_holds_code(&executable_image, (uintptr_t)runtime_code_start))
         end_after_destructors();
 #endif
     atexit(note_exit);

@@ -20,11 +20,6 @@ static struct box boxes[MOST_WINDOWS];
 
 static THREAD_LOCAL bool exec_put_beacon_out;
 
-static bool is_recorded(unsigned window)
-{
-    return open_windows & 1U << window;
-}
-
 static void begin(unsigned window)
 {
     get_ready_to_record();
@@ -43,7 +38,7 @@ static void post(unsigned window, enum letter_state state)
 
 static void leave(unsigned window)
 {
-    if (is_recorded(window))
+    if (window_is_open(window))
         window_counts_close(window);
     box_close(&boxes[window]);
     bool has_box = false;
@@ -54,7 +49,7 @@ static void leave(unsigned window)
 
 static void finish(unsigned window, enum letter_state state)
 {
-    if (is_recorded(window))
+    if (window_is_open(window))
         post(window, state);
     leave(window);
 }
@@ -78,14 +73,14 @@ static void follow(unsigned window)
     enum window_phase phase = box_phase(&boxes[window]);
     bool is_abandoned = box_lease_has_run_out(&boxes[window]);
     bool is_over = phase == WINDOW_IS_OVER || is_abandoned;
-    if (!is_over && (phase == WINDOW_IS_AHEAD || is_recorded(window)))
+    if (!is_over && (phase == WINDOW_IS_AHEAD || window_is_open(window)))
         return;
     bool was_sampled = has_running_sampler();
     uint64_t began = thread_cpu_time();
     /* Also if it has slept through all of the window, so that the command hears of it. */
-    if (!is_recorded(window) && !is_abandoned)
+    if (!window_is_open(window) && !is_abandoned)
         begin(window);
-    if (is_over || !is_recorded(window)) {
+    if (is_over || !window_is_open(window)) {
         finish(window, phase == WINDOW_IS_OVER ? LETTER_POSTED : LETTER_POSTED_EARLY);
         go_back_to_rest();
     }
@@ -127,7 +122,7 @@ static void take_box(struct box *box)
         box_close(box);
         return;
     }
-    if (is_recorded(window)) {
+    if (window_is_open(window)) {
         box_answer(box, LETTER_RECORDS);
         box_answer(&boxes[window], LETTER_MOVED);
     }
@@ -201,7 +196,7 @@ void windows_end_with_process(void)
 
 static void post_before_exec(unsigned window)
 {
-    if (is_recorded(window))
+    if (window_is_open(window))
         post(window, LETTER_POSTED_AT_EXEC);
 }
 
@@ -214,7 +209,7 @@ void windows_before_exec(void)
 
 static void record_on(unsigned window)
 {
-    if (is_recorded(window))
+    if (window_is_open(window))
         box_answer(&boxes[window], LETTER_RECORDS);
 }
 
@@ -265,9 +260,9 @@ void windows_after_fork(void)
     window_counts_after_fork();
     for (unsigned window = 0; window < MOST_WINDOWS; window++) {
         box_after_fork(&boxes[window]);
-        if (is_recorded(window) && box_is_open(&boxes[window]))
+        if (window_is_open(window) && box_is_open(&boxes[window]))
             box_answer(&boxes[window], LETTER_RECORDS);
-        else if (is_recorded(window))
+        else if (window_is_open(window))
             leave(window);
     }
 }

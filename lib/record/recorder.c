@@ -166,7 +166,7 @@ void recorder_add_stack(struct recorder *recorder, struct stack_sample sample)
     if (wants_full_profile() && !gate_is_lent)
         stacks_add(&recorder->ledgers.stacks, sample);
     for (unsigned window = 0; window < MOST_WINDOWS; window++)
-        if (open_windows & 1U << window)
+        if (window_is_open(window))
             stacks_add(&recorder->window_stacks[window], sample);
 }
 

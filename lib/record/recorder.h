@@ -99,6 +99,11 @@ void recorders_divert(enum ledger_table table, bool diverted);
 /* Makes the hooks use the current ledger's indexes. */
 void recorder_publish_indexes(const struct recorder *recorder);
 
+static inline bool records_this_thread(void)
+{
+    return is_recording() && !this_thread_paused;
+}
+
 /* Whether stacks, regions and the names of threads go into any profile. */
 static inline bool wants_details(void)
 {

@@ -111,7 +111,7 @@ void region_end(struct recorder *recorder)
     if (recorder->unlabelled_regions) {
         recorder->unlabelled_regions--;
     } else if (region) {
-        if (is_recording() && !this_thread_paused)
+        if (records_this_thread())
             count_run(recorder, region);
         region_enter(recorder, region->outer);
     }

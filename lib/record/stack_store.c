@@ -70,7 +70,7 @@ static uint32_t number_of(struct adding *adding, struct intern_table *table, str
 static uint32_t tag_of_library_at(struct adding *adding, uintptr_t address)
 {
     struct image *library = &adding->library;
-    if (address < library->code_start || address >= library->code_end) {
+    if (!image_holds_code(library, address)) {
         *library = (struct image){0};
         uint64_t identity = library_image_at(address, library) ? image_identity(library) : 0;
         /* Loaded a page further on, the same library has other code at this address. */

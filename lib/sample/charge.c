@@ -108,7 +108,7 @@ enum cpu_use charge_sample(struct recorder *recorder, struct charge_workspace *w
                            const void *signal_context, uint64_t weight, uint64_t in_kernel)
 {
     uintptr_t pc = arch_signal_pc(signal_context);
-    if (!is_recording() || this_thread_paused)
+    if (!records_this_thread())
         return CPU_OFF;
     if (in_runtime(address_behind_stub(pc)) || stub_counts_at(pc))
         return CPU_PROFILER;

@@ -41,8 +41,8 @@ uint64_t gaps_take_excess(struct sampler_sources *sources, uint64_t now)
     return tick_weight_take_excess(&sources->tick_weight, now, kept);
 }
 
-/* The CPU clock is read as seldom as possible: a
- * reading lets the scheduler end the thread's turn between two ticks, so it misses still more. */
+/* The CPU clock is read as seldom as possible: a reading lets the scheduler end the thread's turn
+ * between two ticks, so it misses still more. */
 uint64_t gaps_take_kernel_time(struct sampler_sources *sources)
 {
     if (sources->last_sample_end < sources->next_tick_check)

@@ -7,11 +7,6 @@
 
 #include "sampler.h"
 
-static inline bool records_this_thread(void)
-{
-    return is_recording() && !this_thread_paused;
-}
-
 /* After a sample has gone into the profile. It also gets the time that was waiting for a place. */
 void gaps_note_recorded_sample(struct sampler *sampler, enum cpu_use use);
 

@@ -7,7 +7,6 @@
 #include "settings/events.h"
 
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 
 /* The first version of perf_event_attr, so that the build needs no kernel headers. */
 struct perf_attributes {
@@ -122,5 +121,5 @@ bool perf_sent(const struct perf_event *event, const siginfo_t *info)
 
 bool perf_is_safe_to_try(void)
 {
-    return KERNEL_CALL(SYS_prctl, PR_GET_SECCOMP) <= 0;
+    return kernel_seccomp_mode() <= 0;
 }

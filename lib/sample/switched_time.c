@@ -22,7 +22,7 @@ static THREAD_LOCAL struct {
 static void end_span(uint64_t now)
 {
     int64_t span = now - wall.last_switch;
-    *(is_recording() && !this_thread_paused ? &wall.on : &wall.off) += span;
+    *(records_this_thread() ? &wall.on : &wall.off) += span;
     wall.last_switch = now;
 }
 

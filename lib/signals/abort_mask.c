@@ -4,8 +4,6 @@
 #include "os/libc.h"
 #include "os/process.h"
 
-#include <sys/prctl.h>
-
 enum { FIRST_GLIBC_THAT_PASSES = 41 };
 
 #define ABORT SIGNAL_BIT(SIGABRT)
@@ -40,7 +38,7 @@ void abort_mask_prepare(void)
     if (!is_active)
         return;
     carrier_ignores_changes_of = ABORT | STAND_IN;
-    first_seccomp_mode = KERNEL_CALL(SYS_prctl, PR_GET_SECCOMP);
+    first_seccomp_mode = kernel_seccomp_mode();
 }
 
 static bool is_hidden(struct belief held, signal_set real)
@@ -86,11 +84,6 @@ static void move_real_mask(signal_set from, signal_set to)
         signals_change(SIG_BLOCK, to & ~from);
     if (from & ~to)
         signals_change(SIG_UNBLOCK, from & ~to);
-}
-
-static signal_set changed_mask(int how, signal_set mask, signal_set set)
-{
-    return how == SIG_BLOCK ? mask | set : how == SIG_UNBLOCK ? mask & ~set : set;
 }
 
 int abort_mask_change(int how, const sigset_t *set, sigset_t *old_set)
@@ -154,7 +147,7 @@ void abort_mask_conceal(void)
 static bool queues_for_process(siginfo_t *info)
 {
     /* Only to its own thread ID may a thread send details that look like the kernel's. */
-    return KERNEL_CALL(SYS_prctl, PR_GET_SECCOMP) == first_seccomp_mode &&
+    return kernel_seccomp_mode() == first_seccomp_mode &&
            KERNEL_CALL(SYS_rt_sigqueueinfo, kernel_thread_id(), SIGABRT, info) == 0;
 }
 

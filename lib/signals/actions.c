@@ -6,7 +6,6 @@
 #include "os/libc.h"
 #include "os/lock.h"
 #include "os/process.h"
-#include "os/text.h"
 #include "settings/settings.h"
 
 static struct lock lock;
@@ -156,10 +155,7 @@ void actions_prepare(const struct own_handlers *handlers)
 {
     lock_take(&lock);
     own = *handlers;
-    const char *preloaded = environment_value("LD_PRELOAD");
-    for (; preloaded && *preloaded; preloaded++)
-        if (after_prefix(preloaded, "/vgpreload_core"))
-            is_under_valgrind = true;
+    is_under_valgrind = environment_shows_valgrind();
     if (carrier_signal)
         derive_again(carrier_signal);
     lock_release(&lock);

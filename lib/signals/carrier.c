@@ -104,11 +104,6 @@ signal_set carrier_blockable_signals(void)
     return ~(reserved | SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP));
 }
 
-static signal_set changed_mask(int how, signal_set mask, signal_set set)
-{
-    return how == SIG_BLOCK ? mask | set : how == SIG_UNBLOCK ? mask & ~set : set;
-}
-
 static void believe(signal_set mask)
 {
     bool blocked = mask & carrier_bit();

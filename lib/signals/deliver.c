@@ -6,8 +6,6 @@
 #include "os/libc.h"
 #include "stack.h"
 
-#include <sys/prctl.h>
-
 bool signal_is_fault(int number, const siginfo_t *info)
 {
     return info->si_code > 0 && (SIGNAL_BIT(number) & FAULT_SIGNALS) &&
@@ -17,7 +15,7 @@ bool signal_is_fault(int number, const siginfo_t *info)
 /* qemu-user and valgrind take a queued fault for one of their own. qemu knows no seccomp. */
 static bool is_emulated(void)
 {
-    return actions_are_under_valgrind() || KERNEL_CALL(SYS_prctl, PR_GET_SECCOMP) == -EINVAL;
+    return actions_are_under_valgrind() || kernel_seccomp_mode() == -EINVAL;
 }
 
 /* To this thread, and with the same details where that can be done. */

@@ -38,23 +38,16 @@ static size_t frame_room(void)
     return announced > USUAL_FRAME_ROOM ? announced : USUAL_FRAME_ROOM;
 }
 
-static uint64_t soft_limit(int resource)
-{
-    uint64_t soft_and_hard[2] = {UINT64_MAX};
-    KERNEL_CALL(SYS_prlimit64, 0, resource, NULL, soft_and_hard);
-    return soft_and_hard[0];
-}
-
 void signal_stacks_prepare(void)
 {
-    uint64_t size = soft_limit(RLIMIT_STACK);
+    uint64_t size = kernel_soft_limit(RLIMIT_STACK);
     main_stack_size = size < LARGEST_SIZE ? size : LARGEST_SIZE;
 }
 
 /* Asked each time, since a program may lower its own limit. */
 static bool addresses_are_scarce(void)
 {
-    return sizeof(void *) < 8 || program_locks_memory || soft_limit(RLIMIT_AS) != UINT64_MAX;
+    return sizeof(void *) < 8 || program_locks_memory || kernel_soft_limit(RLIMIT_AS) != UINT64_MAX;
 }
 
 void signal_stacks_note_locking(void)
@@ -153,13 +146,6 @@ int signal_stack_change(const stack_t *stack, stack_t *old_stack)
     return error;
 }
 
-static stack_t real_stack(void)
-{
-    stack_t stack = {0};
-    KERNEL_CALL(SYS_sigaltstack, NULL, &stack);
-    return stack;
-}
-
 bool signal_stack_drop_reserve(struct signal_stack *stack)
 {
     if (stack->size <= TOP_SIZE || FRAME_ADDRESS - (uintptr_t)stack->reserve < stack->size)
@@ -169,7 +155,7 @@ bool signal_stack_drop_reserve(struct signal_stack *stack)
     char *old_guard = stack->reserve - guard_size(stack->size), *guard = top - guard_size(TOP_SIZE);
     if (!kernel_reserve_again(guard, top - guard))
         return false;
-    bool is_in_force = real_stack().ss_sp == own_stack.ss_sp;
+    bool is_in_force = kernel_signal_stack().ss_sp == own_stack.ss_sp;
     *stack = (struct signal_stack){top, TOP_SIZE, true};
     own_stack = (stack_t){.ss_sp = top, .ss_size = TOP_SIZE};
     if (is_in_force)
@@ -185,13 +171,13 @@ static bool is_tight_and_in_use(const stack_t *stack)
 
 bool signal_stack_in_use_is_tight(void)
 {
-    stack_t stack = real_stack();
+    stack_t stack = kernel_signal_stack();
     return is_tight_and_in_use(&stack);
 }
 
 bool signal_stack_needs_guard(struct stack_guard *guard)
 {
-    stack_t stack = real_stack();
+    stack_t stack = kernel_signal_stack();
     /* With SS_AUTODISARM, the kernel forgets the stack while a handler is on it. */
     if (!is_tight_and_in_use(&stack))
         return stack.ss_flags & SS_DISABLE;

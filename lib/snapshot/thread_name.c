@@ -16,13 +16,8 @@ static bool read_name_of_other(pid_t thread_id, char name[NAME_SIZE])
     text_add_number(&path, thread_id);
     text_add(&path, "/comm");
 
-    long length = 0;
     fork_gate_begin_descriptors();
-    int descriptor = file_open(buffer, O_RDONLY, 0);
-    if (descriptor >= 0) {
-        length = KERNEL_CALL(SYS_read, descriptor, name, NAME_SIZE);
-        file_close(descriptor);
-    }
+    long length = file_read_start(buffer, name, NAME_SIZE);
     fork_gate_end_descriptors();
     if (length > 0)
         name[length - 1] = '\0'; /* the line end */

@@ -20,7 +20,7 @@ static struct summary gathered;
 
 #define FOR_EACH_OPEN_WINDOW(window)                                                               \
     for (struct window * (window) = windows; (window) < windows + MOST_WINDOWS; (window)++)        \
-        if (open_windows & 1U << ((window)-windows))
+        if (window_is_open((window)-windows))
 
 struct gathering {
     struct recorder *recorder;

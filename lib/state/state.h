@@ -55,6 +55,11 @@ enum { MOST_WINDOWS = 4 };
 /* A bit for each window that `gmon2 record` has open. */
 extern HIDDEN _Atomic unsigned open_windows;
 
+static inline bool window_is_open(unsigned window)
+{
+    return open_windows & 1U << window;
+}
+
 /* A window has opened the gate while the program had it closed. Until the program opens it itself,
  * nothing that is counted is its own: not even after the window, as a hook may be under way. */
 extern HIDDEN _Atomic bool gate_is_lent;

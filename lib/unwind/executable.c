@@ -39,8 +39,7 @@ void executable_learn(void)
     while (code.size >> slice_shift >= SLICES)
         slice_shift++;
 
-    for (size_t i = 0; i < image->segment_count; i++) {
-        const ElfW(Phdr) *segment = &image->segments[i];
+    FOR_EACH_SEGMENT(segment, image) {
         if (segment->p_type == PT_GNU_EH_FRAME)
             open_index((struct address_span){image->bias + segment->p_vaddr, segment->p_memsz});
     }

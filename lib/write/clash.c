@@ -13,7 +13,7 @@ static bool find_directory(const char *path, struct file_status *directory)
 {
     static char buffer[PATH_MAX];
     struct text name = TEXT_IN(buffer);
-    text_add_span(&name, path, base_name(path) - path);
+    text_add_directory_of(&name, path);
     text_add(&name, ".");
     return file_status_at(buffer, directory) == 0;
 }

@@ -52,13 +52,13 @@ static int write_or_hand_over(struct gmon_files *files, const struct text *path)
 
 static bool is_absent_or_gmon_file(const char *path)
 {
-    char magic[4] = "";
+    char magic[GMON_COOKIE_SIZE] = "";
     int descriptor = file_open_regular(path, O_RDONLY);
     if (descriptor < 0)
         return descriptor == -ENOENT;
     file_read(descriptor, magic, sizeof magic);
     file_close(descriptor);
-    return memcmp(magic, "gmon", sizeof magic) == 0;
+    return memcmp(magic, GMON_COOKIE, sizeof magic) == 0;
 }
 
 static void write_library_file(struct gmon_files *files, const char *gmon_path,

@@ -161,7 +161,7 @@ static const char *guard_against_glob(const char *library_name)
 void name_library_file(struct text *path, const char *gmon_path, const struct module *library)
 {
     const char *gmon_name = base_name(gmon_path), *library_name = base_name(library->path);
-    text_add_span(path, gmon_path, gmon_name - gmon_path);
+    text_add_directory_of(path, gmon_path);
     text_add(path, guard_against_glob(library_name));
     text_add(path, library_name);
     if (name_is_taken(library)) {

@@ -10,17 +10,6 @@
 
 enum { LONGEST_COMMAND = 512 };
 
-/* The kernel's view, as ps shows it, so a title that a server wrote over its arguments is there. */
-static long read_arguments(char *buffer, size_t size)
-{
-    int descriptor = file_open("/proc/self/cmdline", O_RDONLY, 0);
-    if (descriptor < 0)
-        return descriptor;
-    long length = KERNEL_CALL(SYS_read, descriptor, buffer, size);
-    file_close(descriptor);
-    return length;
-}
-
 /* Arguments end with a NUL each, and a title is padded with NULs or spaces. */
 static void add_words(struct text *command, const char *bytes, size_t size)
 {
@@ -40,7 +29,8 @@ static const char *command_line(void)
 {
     static char arguments[LONGEST_COMMAND + 1], buffer[LONGEST_COMMAND + sizeof "..."];
     struct text command = TEXT_IN(buffer);
-    long size = read_arguments(arguments, sizeof arguments);
+    /* The kernel's view, as in ps: a title that a server wrote over its arguments is there. */
+    long size = file_read_start("/proc/self/cmdline", arguments, sizeof arguments);
     /* After chroot there may be no /proc. A title starts where the program's name did. */
     if (size <= 0 && program_invocation_name)
         for (size = 0; size <= LONGEST_COMMAND && program_invocation_name[size]; size++)

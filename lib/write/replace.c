@@ -18,7 +18,7 @@ static struct {
 static bool name_hidden_file(const char *path, uint64_t number)
 {
     struct text name = TEXT_IN(hidden.path);
-    text_add_span(&name, path, base_name(path) - path);
+    text_add_directory_of(&name, path);
     text_add(&name, ".gmon2-");
     text_add_digits(&name, number, 16, 16);
     hidden.length = name.overflowed ? 0 : name.length + 1;
@@ -97,9 +97,7 @@ static int write_at(int descriptor, size_t offset, const uint8_t *bytes, size_t 
 
 static int overwrite(int descriptor, size_t old_size, const uint8_t *bytes, size_t size)
 {
-    uint64_t size_limit[2] = {UINT64_MAX};
-    KERNEL_CALL(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, size_limit);
-    if (size > size_limit[0])
+    if (size > kernel_soft_limit(RLIMIT_FSIZE))
         return -EFBIG;
     /* The part that needs new space goes first, while the old content can still be kept. */
     size_t overlap = old_size < size ? old_size : size;

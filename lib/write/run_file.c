@@ -26,7 +26,7 @@ int run_file_key(const char *path, const struct module *module, uint64_t *key)
     static char buffer[PATH_MAX];
     const char *name = base_name(path);
     struct text directory = TEXT_IN(buffer);
-    text_add_span(&directory, path, name - path);
+    text_add_directory_of(&directory, path);
     text_add(&directory, ".");
     struct file_status status;
     int error = file_status_at(buffer, &status);
