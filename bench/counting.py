@@ -44,8 +44,7 @@ def _cpu_ratios(bench: Session, workload: workloads.Workload) -> dict[str, Serie
         "record --calls": lambda session: _record(session, command, "--calls"),
     }
     rounds = [bench.take_turns(runners, workload.threads) for _ in range(bench.rounds(5))]
-    if len({tuple(workload.result(one.stdout)) for runs in rounds for one in runs.values()}) != 1:
-        raise Failure(f"{workload.name} does not give the plain build's output")
+    workload.require_plain_result([(name, runs[name].stdout) for runs in rounds for name in runs])
     plain = Series.of(runs["plain"].cpu for runs in rounds)
     return {
         name: Series.of(runs[name].figure(CPU) for runs in rounds) / plain

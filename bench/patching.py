@@ -40,8 +40,7 @@ def _measure(bench: Session, workload: workloads.Workload) -> tuple[list[str], l
     for _ in range(bench.rounds(5)):
         rounds.append(bench.take_turns(runners, workload.threads))
         seconds.append(rounds[-1]["default"].gmon().seconds)
-    if len({tuple(workload.result(one.stdout)) for runs in rounds for one in runs.values()}) != 1:
-        raise Failure(f"{workload.name} does not give the plain build's output")
+    workload.require_plain_result([(name, runs[name].stdout) for runs in rounds for name in runs])
 
     cpu = {name: Series.of(runs[name].cpu for runs in rounds) for name in variants}
     ratios = {name: cpu[name] / cpu["plain"] for name in SETTINGS}

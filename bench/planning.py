@@ -2,7 +2,8 @@
 
 What `--calls` adds to the CPU time of `gmon2 record`, the command's and the program's together, for
 a program that ends at once. For planning alone, `GMON2_PATCH=off` keeps the plan from being applied.
-*In all* has a cached plan, and also applies it and names the functions that were called. The generated programs have 20,000 and 200,000 functions that call each other.
+*In all* has a cached plan, and also applies it and names the functions that were called. The
+generated programs have 20,000 and 200,000 functions that call each other.
 """
 
 import shutil

@@ -125,13 +125,6 @@ def _observe(
     return results
 
 
-def _check_output(workload: workloads.Workload, results: Results) -> None:
-    expected = workload.result(results["plain"][0].run.stdout)
-    for name, observations in results.items():
-        if not expected or any(workload.result(one.run.stdout) != expected for one in observations):
-            raise Failure(f"{workload.name} under {name} does not give the plain build's output")
-
-
 def _percent_short(values: Iterable[float | None], whole: float, digits: int) -> str:
     known = Series.of(100 - 100 * value / whole for value in values if value is not None)
     return known.text(digits) if known.values else ""
@@ -178,7 +171,7 @@ def _measure(
     plain, profiled = workload.plain(work), workload.profiled(work)
     calls = bench.run(profiled, runtimes.call_counter()).figure("calls")
     results = _observe(bench, profilers, plain, profiled, workload.threads)
-    _check_output(workload, results)
+    workload.require_plain_result([(name, one.run.stdout) for name in results for one in results[name]])
     cpu = each(results, lambda one: one.run.figure(one.cpu_figure))
     cpu.update({name: cpu[name] - seconds for name, seconds in startup.items()})
     title = f"{workload.name}: {cpu['plain'].median:.2f} s, {calls / 1e6:.1f} million calls"

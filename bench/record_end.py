@@ -8,6 +8,7 @@ every address, stores its lines and prints the hottest.
 import time
 
 from .harness.paths import COMMAND
+from .harness.process import Command
 from .harness.report import Figure, at_most
 from .harness.session import Session
 from .harness.stats import Series
@@ -28,7 +29,7 @@ template std::size_t count(const std::wstring &);
 def _seconds_after_compiler(bench: Session) -> float:
     source = bench.scratch / "regex.cpp"
     source.write_text(SOURCE)
-    compiler = ["g++", bench.size("-O2", "-O0"), "-S", source, "-o", "regex.s"]
+    compiler: Command = ["g++", bench.size("-O2", "-O0"), "-S", source, "-o", "regex.s"]
     folder = bench.run([COMMAND, "record", "--", *compiler]).folder
     return time.time() - (folder / "regex.s").stat().st_mtime
 

@@ -7,7 +7,7 @@ timed in a program of 10,000 functions.
 """
 
 from .harness import build, runtimes, workloads
-from .harness.process import Command, Failure
+from .harness.process import Command
 from .harness.report import Figure, at_most
 from .harness.session import Session
 from .harness.stats import each
@@ -21,8 +21,7 @@ def _cpu_figures(bench: Session, workload: workloads.Workload) -> list[Figure]:
     runs = bench.compare_in_turns(
         {"plain": (workload.plain(work), {}), **variants}, rounds=7, cores=workload.threads
     )
-    if len({tuple(workload.result(one.stdout)) for some in runs.values() for one in some}) != 1:
-        raise Failure(f"{workload.name} does not give the plain build's output")
+    workload.require_plain_result([(name, one.stdout) for name in runs for one in runs[name]])
     cpu = each(runs, lambda one: one.cpu)
     target = at_most(1.05) if workload.name in ("lua", "sqlite", "json") else None
     return [

@@ -81,7 +81,8 @@ def _cost(bench: Session) -> Iterable[Figure]:
         command: Command = [COMMAND, "record", "-q", *options, program, "busy", bench.size(1000, 100)]
         return _own_clock(bench.run(command).stdout)["work"]
 
-    seconds = bench.interleave({"cpu": work, "wall": functools.partial(work, "--wall")}, rounds=9)
+    variants = {"cpu": functools.partial(work), "wall": functools.partial(work, "--wall")}
+    seconds = bench.interleave(variants, rounds=9)
     slowdown = (Series.of(seconds["wall"]) / Series.of(seconds["cpu"]) - 1) * 100
     yield Figure("a busy program, % slower", slowdown, at_most(3), 1)
     idle = _recordings(bench, [program, "idle", bench.size(10000, 1000), 1000], 3)

@@ -26,15 +26,8 @@ def is_allowed(bench: Session) -> bool:
 
 
 def seconds(folder: Path) -> float:
-    return (
-        sum(
-            map(
-                int,
-                output_of("perf", "script", "-i", "perf.data", "-F", "period", cwd=folder).split(),
-            )
-        )
-        / 1e9
-    )
+    periods = output_of("perf", "script", "-i", "perf.data", "-F", "period", cwd=folder)
+    return sum(map(int, periods.split())) / 1e9
 
 
 def addresses_in(executable: Path, folder: Path) -> list[int]:

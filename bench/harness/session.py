@@ -17,7 +17,7 @@ from .process import Command, Failure, execute
 from .report import Report
 from .stats import Result, interleave
 
-Size = TypeVar("Size", int, float)
+Size = TypeVar("Size")
 # Commands by name, each with its environment.
 Variants = Mapping[str, tuple[Command, Mapping[str, str]]]
 

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .build import PLAIN, PROFILED, cached
 from .debian import source_tree
 from .paths import BENCH
-from .process import Command, execute
+from .process import Command, Failure, execute
 
 DRIVERS = BENCH / "drivers"
 SUBDIVISIONS = Path("/usr/share/iso-codes/json/iso_3166-2.json")
@@ -44,8 +44,12 @@ class Workload:
     def profiled(self, work: float) -> Command:
         return [self.build(PROFILED), *self.arguments(work)]
 
-    def result(self, output: bytes) -> list[bytes]:
-        return re.findall(self.stable_output, output)
+    def require_plain_result(self, outputs: Sequence[tuple[str, bytes]]) -> None:
+        """Each comes with the name of its variant, and one is "plain"."""
+        expected = re.findall(self.stable_output, dict(outputs)["plain"])
+        for name, output in outputs:
+            if not expected or re.findall(self.stable_output, output) != expected:
+                raise Failure(f"{self.name} under {name} does not give the plain build's output")
 
 
 def _times(count: int, work: float) -> int:

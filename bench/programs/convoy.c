@@ -22,11 +22,6 @@ __attribute__((noinline)) void serve(void)
     __asm__ volatile("");
 }
 
-static double seconds_of(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 int main(int argc, char **argv)
 {
     long workers = number_argument(argc, argv, 1);
@@ -57,5 +52,5 @@ int main(int argc, char **argv)
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
     print_figure("seconds to end",
-                 seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime) - before_ending);
+                 in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime) - before_ending);
 }

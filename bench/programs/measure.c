@@ -42,11 +42,6 @@ static void run_in_turns(pid_t child, const char *folder)
     }
 }
 
-static double in_seconds(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
-}
-
 int main(int argc, char **argv)
 {
     int index = 3;

@@ -47,15 +47,15 @@ class PatchedRuns:
         kept = []
         for line in stderr.splitlines(keepends=True):
             name, _, value = line.removeprefix(PREFIX).rstrip().partition(": ")
-            is_summary = line.startswith(PREFIX) and is_summary_name(name)
-            if is_summary and name == "sites patched":
+            if not (line.startswith(PREFIX) and is_summary_name(name)):
+                if "so the parent process takes the counts" not in line:
+                    kept.append(line)
+            elif name == "sites patched":
                 self.sites += int(value)
-            if is_summary and name == "calls":
+            elif name == "calls":
                 self.calls += int(value)
-            if is_summary and name == "not patched because":
+            elif name == "not patched because":
                 self.reasons.add(value)
-            if not is_summary and "so the parent process takes the counts" not in line:
-                kept.append(line)
         return "".join(kept)
 
 
