@@ -1,4 +1,4 @@
-runtime_sources += files('gaps.c')
+runtime_sources += files('left_out.c')
 
 # A port that patches code says so by listing its own part of that.
 if is_variable('arch_patch_sources')

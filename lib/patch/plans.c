@@ -2,7 +2,7 @@
 
 #include "area.h"
 #include "code.h"
-#include "gaps.h"
+#include "left_out.h"
 #include "os/compiler.h"
 #include "os/image_identity.h"
 #include "os/kernel.h"
@@ -177,7 +177,7 @@ static const char *plan_and_apply(const struct image *image, bool may_be_in_use)
     struct plan *plan = planner_ask(image->path);
     if (!plan)
         return "gmon2 record could not be reached, or could not read the file";
-    gaps_note(image, plan);
+    left_out_note(image, plan);
     const char *failure = NULL;
     if (plan->tap_count && code_begin()) {
         failure = apply(image, plan, may_be_in_use);

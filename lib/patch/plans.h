@@ -11,7 +11,7 @@ void plans_prepare(void);
 struct unplanned_image {
     struct unplanned_image *next;
     const char *reason;
-    char build_id[2 * BUILD_ID_MAX_SIZE + 1]; /* in hex */
+    char build_id[BUILD_ID_TEXT_SIZE];
     char path[];
 };
 

@@ -6,6 +6,7 @@ runtime_sources += files(
   'module_files.c',
   'snapshot.c',
   'summary.c',
+  'summary_text.c',
   'thread_name.c',
   'window_counts.c',
 )

@@ -23,10 +23,4 @@ void summary_set_threads(struct summary *summary, unsigned threads);
 /* For the process's own profile, recording was off in this much of the time put to that use. */
 void summary_count_as_off(enum cpu_use use, uint64_t nanoseconds);
 
-typedef void summary_reader(void *closure, const char *name, const char *value);
-void summary_describe(const struct summary *summary, summary_reader *read, void *closure);
-
-/* The functions that `record --calls` could not count, as the command notes them in a profile. */
-void summary_describe_gaps(summary_reader *read, void *closure);
-
 #endif

@@ -15,6 +15,7 @@
 #include "scratch.h"
 #include "settings/events.h"
 #include "snapshot/module_exports.h"
+#include "snapshot/summary_text.h"
 #include "utf8.h"
 
 #include <string.h>
@@ -282,8 +283,7 @@ void pprof_write(struct sink *out, const struct snapshot *snapshot, const char *
     if (gmon_path)
         put_comment(NULL, "file", gmon_path);
     summary_describe(&snapshot->summary, put_comment, NULL);
-    if (snapshot->gathered)
-        summary_describe_gaps(put_comment, NULL);
+    summary_describe_uncounted(put_comment, NULL);
     gzip_end();
     scratch_emptied();
 }

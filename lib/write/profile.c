@@ -12,6 +12,7 @@
 #include "scratch.h"
 #include "settings/settings.h"
 #include "snapshot/limit_report.h"
+#include "snapshot/summary_text.h"
 #include "tally.h"
 
 #include <errno.h>

@@ -76,6 +76,12 @@ def test_one_refusal_makes_a_modules_calls_unknown(built, wrapper, reason):
     assert counts(built)["after_exec"] == UNKNOWN
 
 
+def test_the_verbose_summary_tells_of_a_refusal_in_words_only(built):
+    said = record_calls(built, "./prog", "exec", env={"GMON2_PATCH": "off", "GMON2_VERBOSE": "1"})
+    assert "libgmon2: calls not counted in prog: GMON2_PATCH is off" in said
+    assert "#uncounted" not in said
+
+
 def test_code_that_differs_from_the_file_is_left_alone(built):
     (built.dir / "breaks.c").write_text("""
         #include <sys/auxv.h>
