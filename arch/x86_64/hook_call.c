@@ -1,14 +1,12 @@
 #include "hook_call.h"
 
+#include "hooks.h"
 #include "os/compiler.h"
 #include "unwind/fde.h"
 #include "unwind/modules.h"
 #include "unwind/stub_origin.h"
 
 #include <string.h>
-
-HIDDEN void own_mcount(void);
-HIDDEN void own_fentry(void);
 
 /* Returns how many of the bytes could be read. */
 static size_t copy_code(struct checked_memory *memory, uintptr_t address, uint8_t *copy,

@@ -1,16 +1,11 @@
 #include "hook_site.h"
 
 #include "hook_call.h"
+#include "hooks.h"
 #include "os/symbols.h"
 
 #include <limits.h>
 #include <string.h>
-
-static bool is_hook_name(const char *name)
-{
-    return strcmp(name, "mcount") == 0 || strcmp(name, "_mcount") == 0 ||
-           strcmp(name, "__fentry__") == 0;
-}
 
 static bool is_defined_by_program(const char *name)
 {
@@ -27,7 +22,7 @@ static bool note_import(void *closure, const struct import *import)
 {
     struct import_notes *notes = closure;
     struct hook_search *search = notes->search;
-    if (!is_hook_name(import->name) || is_defined_by_program(import->name))
+    if (!hook_named(import->name) || is_defined_by_program(import->name))
         return false;
     notes->has_hook = true;
     if (import->is_for_plt && search->unbound_count < HOOK_SEARCH_MOST_SLOTS)
@@ -42,8 +37,7 @@ bool hook_search_begin(struct hook_search *search, const struct image *image)
     search->unbound_count = 0;
     search->known_target = 0;
     image_search_imports(image, note_import, &notes);
-    uintptr_t runtime = (uintptr_t)runtime_code_start;
-    bool holds_runtime = runtime >= image->code_start && runtime < image->code_end;
+    bool holds_runtime = image_holds_code(image, (uintptr_t)runtime_code_start);
     return notes.has_hook || (holds_runtime && image == &executable_image);
 }
 

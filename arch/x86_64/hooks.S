@@ -79,7 +79,8 @@ FUNCTION __fentry__
     jmp count_unknown_arc
 END __fentry__
 
-/* Called by a tap's stub, which keeps the callee in front of its code. */
+/* Called by a tap's stub, which keeps the callee in front of its code. From the return address,
+ * that is back over the call's 6 bytes and two words. */
 #define STORED_CALLEE -22
 .macro FETCH_CALLEE
     mov CALLEE, %rcx

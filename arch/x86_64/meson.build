@@ -10,6 +10,7 @@ arch_patch_sources = files(
   'instruction.c',
   'other_stack.S',
   'prologue.c',
+  'round.c',
   'sandbox.S',
   'site.c',
   'stub.c',

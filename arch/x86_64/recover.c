@@ -1,9 +1,7 @@
 #include "arch.h"
 
-#include "tap_stub.h"
-
-void own_mcount(void) __attribute__((visibility("hidden")));
-void leave_hook(void) __attribute__((visibility("hidden")));
+#include "hooks.h"
+#include "unwind/stub_origin.h"
 
 void arch_leave_stub(void *context)
 {

@@ -109,13 +109,13 @@ static void add_caller_test(struct stub *stub, enum hook_kind hook, uintptr_t ca
  *         ret
  *     2:  mov  -128(%rsp), %r11
  *     3:  jmp  hook */
-void stub_for_hook(struct stub *stub, unsigned slot, uintptr_t caller, struct hook_site site)
+void stub_for_hook(struct stub *stub, unsigned slot, uintptr_t caller, struct hook_stub_form form)
 {
-    enum hook_kind hook = site.hook;
-    const char *save = site.is_r11_free ? "" : R11_TO_RED_ZONE;
-    const char *restore = site.is_r11_free ? "" : R11_FROM_RED_ZONE;
+    enum hook_kind hook = form.hook;
+    const char *save = form.is_r11_free ? "" : R11_TO_RED_ZONE;
+    const char *restore = form.is_r11_free ? "" : R11_FROM_RED_ZONE;
     stub->size = stub->tail_count = 0;
-    if (site.is_indirect) {
+    if (form.is_indirect) {
         /* The padding keeps the distance of the first branch within one word. */
         enum { PADDING = 3 };
         add(stub, "", stub->address + 8 + PADDING, 8);

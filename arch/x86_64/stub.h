@@ -42,14 +42,14 @@ void stub_for_call(struct stub *stub, unsigned slot, uintptr_t target, uintptr_t
 bool stub_can_count_in_rbp(const struct hooked_function *function);
 void stub_for_call_in_rbp(struct stub *stub, unsigned slot, const struct hooked_function *function);
 
-struct hook_site {
+struct hook_stub_form {
     enum hook_kind hook;
     bool is_indirect; /* the stub starts with a pointer to its own code, to be called through */
     bool is_r11_free;
 };
 
 /* Called instead of the hook, and counts one caller. */
-void stub_for_hook(struct stub *stub, unsigned slot, uintptr_t caller, struct hook_site site);
+void stub_for_hook(struct stub *stub, unsigned slot, uintptr_t caller, struct hook_stub_form form);
 
 /* A function's stubs of that kind form a chain, in which each passes other callers on. */
 struct chain_link {

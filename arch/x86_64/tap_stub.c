@@ -1,5 +1,6 @@
 #include "tap_stub.h"
 
+#include "hooks.h"
 #include "stub_parts.h"
 
 #include <string.h>
@@ -66,16 +67,20 @@ static uintptr_t short_target(struct moved_instruction branch, const uint8_t *co
     return address + branch.size + (int8_t)code[branch.size - 1];
 }
 
+static uintptr_t start_of_moved_code(const struct tap *tap)
+{
+    return tap_is_exit(tap) ? tap->address - EXIT_OPCODE_SIZE
+                            : tap->address + tap->planned->skipped;
+}
+
 /* Each instruction keeps its offset, since that is how its origin is found. So a short branch stays
  * short, and leads to a tail that jumps on. */
-static bool add_moved_code(struct stub *stub, const struct tap *tap)
+static bool add_straight_part(struct stub *stub, const struct tap *tap)
 {
     const struct planned_tap *planned = tap->planned;
-    uintptr_t start =
-        tap_is_exit(tap) ? tap->address - EXIT_OPCODE_SIZE : tap->address + planned->skipped;
-    size_t copy = stub->size, offset = 0;
+    uintptr_t start = start_of_moved_code(tap);
+    size_t offset = 0;
     bool fits = true;
-    stub->first_origin = stub->origin = (struct stub_origin){origin_of(tap), here(stub)};
     for (size_t i = 0; i < planned->instruction_count; offset += planned->instructions[i++].size) {
         struct moved_instruction next = planned->instructions[i];
         if (next.kind == MOVE_CALL)
@@ -87,9 +92,16 @@ static bool add_moved_code(struct stub *stub, const struct tap *tap)
     }
     if (planned->falls_through)
         add_jump(stub, start + offset);
+    return fits;
+}
 
-    size_t straight_size = stub->size;
-    offset = 0;
+/* For the straight part that lies from the offset `copy` to the stub's end. */
+static bool add_tails(struct stub *stub, const struct tap *tap, size_t copy)
+{
+    const struct planned_tap *planned = tap->planned;
+    uintptr_t start = start_of_moved_code(tap);
+    size_t straight_size = stub->size, offset = 0;
+    bool fits = true;
     for (size_t i = 0; i < planned->instruction_count; offset += planned->instructions[i++].size) {
         struct moved_instruction next = planned->instructions[i];
         const uint8_t *code = tap->code + offset;
@@ -101,11 +113,19 @@ static bool add_moved_code(struct stub *stub, const struct tap *tap)
             add_jump(stub, short_target(next, code, start + offset));
         }
     }
-    /* Wherever it lies, it is as long as with the most padding. */
+    /* Wherever it lies, the stub is as long as with the most padding. */
     size_t padding = -(stub->address + straight_size) % STUB_GRANULE;
     for (; stub->tail_count && padding < STUB_GRANULE - 1; padding++)
         add(stub, TRAP, 0, 0);
     return fits;
+}
+
+static bool add_moved_code(struct stub *stub, const struct tap *tap)
+{
+    size_t copy = stub->size;
+    stub->first_origin = stub->origin = (struct stub_origin){origin_of(tap), here(stub)};
+    bool fits = add_straight_part(stub, tap);
+    return add_tails(stub, tap, copy) && fits;
 }
 
 /*         .quad callee, tap_hook

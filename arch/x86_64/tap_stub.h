@@ -7,8 +7,6 @@
 #include "patch/taps.h"
 #include "stub.h"
 
-HIDDEN void tap_hook(void);
-
 /* Counts any caller, through the hook. It must start a granule, and its code starts at the next. */
 bool stub_for_tap(struct stub *stub, const struct tap *tap);
 

@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 
 #ifdef DLFO_EH_SEGMENT_TYPE
 #define HAS_FIND_OBJECT true
@@ -30,19 +29,6 @@ struct image executable_image;
 uintptr_t executable_entry;
 static size_t start_up_count;
 static const struct r_debug *debug_list;
-static uintptr_t page_size;
-
-static void find_code(struct image *image)
-{
-    image->code_start = image->code_end = 0;
-    FOR_EACH_SEGMENT(segment, image) {
-        if (!is_code_segment(segment))
-            continue;
-        if (!image->code_end)
-            image->code_start = image->bias + segment->p_vaddr;
-        image->code_end = image->bias + segment->p_vaddr + segment->p_memsz;
-    }
-}
 
 static int take_first_image(struct dl_phdr_info *first, size_t size, void *unused)
 {
@@ -77,13 +63,13 @@ static const char *path_of_executable(void)
 void loader_prepare(void)
 {
     dl_iterate_phdr(take_first_image, NULL);
-    find_code(&executable_image);
+    image_find_code(&executable_image);
     debug_list = (const void *)image_dynamic_value(&executable_image, DT_DEBUG);
     for (const struct link_map *node = debug_list ? debug_list->r_map : NULL; node;
          node = node->l_next)
         start_up_count++;
     loader_note_load();
-    page_size = getauxval(AT_PAGESZ);
+    images_prepare();
     executable_entry = getauxval(AT_ENTRY);
     executable_image.path = path_of_executable();
 }
@@ -165,7 +151,7 @@ bool library_image_at(uintptr_t address, struct image *image)
     image->bias = library.bias;
     image->segments = (const void *)(library.start + header->e_phoff);
     image->segment_count = header->e_phnum;
-    find_code(image);
+    image_find_code(image);
     return true;
 }
 
@@ -186,69 +172,4 @@ bool start_up_next_image(struct start_up_walk *walk, struct image *image)
             return true;
     }
     return false;
-}
-
-uintptr_t image_dynamic_value(const struct image *image, int tag)
-{
-    FOR_EACH_SEGMENT(segment, image) {
-        if (segment->p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *item = (const void *)(image->bias + segment->p_vaddr);
-        for (; item->d_tag != DT_NULL; item++)
-            if (item->d_tag == tag)
-                return item->d_un.d_val;
-    }
-    return 0;
-}
-
-static int protection_at(const struct image *image, uintptr_t address)
-{
-    int protection = PROT_NONE;
-    FOR_EACH_SEGMENT(segment, image) {
-        uintptr_t start = image->bias + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_GNU_RELRO && address >= (start & -page_size) &&
-            address < (end & -page_size))
-            return PROT_READ;
-        if (segment->p_type == PT_LOAD && address >= start && address < end)
-            protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                         (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    }
-    return protection;
-}
-
-bool image_write_word(const struct image *image, uintptr_t *place, uintptr_t value)
-{
-    uintptr_t page = (uintptr_t)place & -page_size;
-    int protection = protection_at(image, (uintptr_t)place);
-    bool is_protected = !(protection & PROT_WRITE);
-    /* The page keeps its other rights meanwhile: code in it may be running. */
-    if (protection == PROT_NONE ||
-        (is_protected && KERNEL_CALL(SYS_mprotect, page, page_size, protection | PROT_WRITE) != 0))
-        return false;
-    __atomic_store_n(place, value, __ATOMIC_RELEASE);
-    if (is_protected)
-        KERNEL_CALL(SYS_mprotect, page, page_size, protection);
-    return true;
-}
-
-size_t image_note(const struct image *image, const char owner[4], unsigned type,
-                  const unsigned char **bytes)
-{
-    FOR_EACH_SEGMENT(segment, image) {
-        if (segment->p_type != PT_NOTE)
-            continue;
-        uintptr_t padding = segment->p_align == 8 ? 7 : 3;
-        uintptr_t next = image->bias + segment->p_vaddr, end = next + segment->p_memsz;
-        while (next + sizeof(ElfW(Nhdr)) <= end) {
-            const ElfW(Nhdr) *note = (const void *)next;
-            uintptr_t content = (next + sizeof *note + note->n_namesz + padding) & ~padding;
-            next = (content + note->n_descsz + padding) & ~padding;
-            if (content + note->n_descsz <= end && note->n_type == type && note->n_namesz == 4 &&
-                memcmp(note + 1, owner, 4) == 0) {
-                *bytes = (const unsigned char *)content;
-                return note->n_descsz;
-            }
-        }
-    }
-    return 0;
 }

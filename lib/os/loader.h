@@ -2,32 +2,8 @@
 #ifndef GMON2_LOADER_H
 #define GMON2_LOADER_H
 
-#include <link.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-struct image {
-    const char *path;
-    uintptr_t bias; /* run-time address less link-time address */
-    const ElfW(Phdr) * segments;
-    size_t segment_count;
-    uintptr_t code_start, code_end; /* run-time addresses that span all segments of code */
-};
-
-#define FOR_EACH_SEGMENT(segment, image)                                                           \
-    for (const ElfW(Phdr) * (segment) = (image)->segments;                                         \
-         (segment) < (image)->segments + (image)->segment_count; (segment)++)
-
-static inline bool is_code_segment(const ElfW(Phdr) * segment)
-{
-    return segment->p_type == PT_LOAD && segment->p_flags & PF_X;
-}
-
-static inline bool image_holds_code(const struct image *image, uintptr_t address)
-{
-    return address >= image->code_start && address < image->code_end;
-}
+#include "compiler.h"
+#include "image.h"
 
 extern struct image executable_image;
 
@@ -35,8 +11,7 @@ extern struct image executable_image;
 extern uintptr_t executable_entry;
 
 /* Set by runtime.ld. */
-extern const char runtime_code_start[] __attribute__((visibility("hidden")));
-extern const char runtime_code_end[] __attribute__((visibility("hidden")));
+extern HIDDEN const char runtime_code_start[], runtime_code_end[];
 
 static inline bool in_runtime(uint64_t address)
 {
@@ -88,15 +63,5 @@ bool library_image_at(uintptr_t address, struct image *image);
 
 /* A library's or the executable's. */
 bool image_at(uintptr_t address, struct image *image);
-
-/* 0 if the dynamic section lacks the tag. */
-uintptr_t image_dynamic_value(const struct image *image, int tag);
-
-/* Also writes where the loader has made the page read-only. False if the kernel refuses. */
-bool image_write_word(const struct image *image, uintptr_t *place, uintptr_t value);
-
-/* Returns the size of the note's content, 0 if there is none. The owner is padded with NULs. */
-size_t image_note(const struct image *image, const char owner[4], unsigned type,
-                  const unsigned char **bytes);
 
 #endif

@@ -1,5 +1,5 @@
 # All that the stack walk needs from here.
-loader_sources = files('kernel.c', 'library_list.c', 'loader.c')
+loader_sources = files('image.c', 'kernel.c', 'library_list.c', 'loader.c')
 
 runtime_sources += loader_sources + files(
   'arena.c',

@@ -25,15 +25,11 @@ static const char *string_at(const struct image *image, size_t offset)
 
 bool image_needs(const struct image *image, const char *name)
 {
-    FOR_EACH_SEGMENT(segment, image) {
-        if (segment->p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *item = (const void *)(image->bias + segment->p_vaddr);
-        for (; item->d_tag != DT_NULL; item++)
-            if (item->d_tag == DT_NEEDED &&
-                strcmp(base_name(string_at(image, item->d_un.d_val)), name) == 0)
-                return true;
-    }
+    for (const ElfW(Dyn) *item = image_dynamic_section(image); item && item->d_tag != DT_NULL;
+         item++)
+        if (item->d_tag == DT_NEEDED &&
+            strcmp(base_name(string_at(image, item->d_un.d_val)), name) == 0)
+            return true;
     return false;
 }
 

@@ -2,6 +2,7 @@
 #ifndef GMON2_PATCH_AREA_H
 #define GMON2_PATCH_AREA_H
 
+#include "os/compiler.h"
 #include "unwind/stub_origin.h"
 
 /* A stub may start at `first`, and every `step` bytes from there up to `last`. */
@@ -29,7 +30,7 @@ extern bool area_was_withheld;
 
 /* The port's: an area in the runtime's own image, which every unwinder knows, and the
  * .eh_frame_hdr with its .eh_frame that each other area gets. */
-extern char own_stub_area[2 * STUB_AREA_SIZE] __attribute__((visibility("hidden")));
-extern const char stub_area_header[STUB_AREA_HEADER] __attribute__((visibility("hidden")));
+extern HIDDEN char own_stub_area[2 * STUB_AREA_SIZE];
+extern HIDDEN const char stub_area_header[STUB_AREA_HEADER];
 
 #endif

@@ -155,6 +155,20 @@ static bool is_readable(uintptr_t start, size_t size)
     return true;
 }
 
+/* A site that is as wanted already, or that we have led to a stub, counts as changed. */
+static enum code_result switch_site(const struct hook_site *site, bool on)
+{
+    uint8_t no_op[HOOK_SITE_MOST_BYTES];
+    hook_site_no_op(site, no_op);
+    const uint8_t *present = on ? no_op : site->call, *wanted = on ? site->call : no_op;
+    enum code_result result = code_restore(site->address, present, wanted, site->size);
+    if (result == CODE_CHANGED || result == CODE_REFUSED)
+        return result;
+    bool is_fine = memcmp((void *)site->address, wanted, site->size) == 0 ||
+                   journal_has_change_in(site->address, site->address + site->size);
+    return is_fine ? CODE_CHANGED : result;
+}
+
 static const char *switch_sites(const struct switched_segment *segment, bool on)
 {
     const char *failure = NULL;
@@ -174,15 +188,10 @@ static const char *switch_sites(const struct switched_segment *segment, bool on)
             failure = "some of the code can no longer be read";
             continue;
         }
-        uint8_t no_op[HOOK_SITE_MOST_BYTES];
-        hook_site_no_op(site, no_op);
-        const uint8_t *wanted = on ? site->call : no_op;
-        enum code_result result =
-            code_restore(site->address, on ? no_op : site->call, wanted, site->size);
+        enum code_result result = switch_site(site, on);
         if (result == CODE_REFUSED)
             return patch_refusal();
-        if (result != CODE_CHANGED && memcmp((void *)site->address, wanted, site->size) != 0 &&
-            !journal_has_change_in(site->address, site->address + site->size))
+        if (result != CODE_CHANGED)
             failure = "something else has changed the code";
     }
     if (on)

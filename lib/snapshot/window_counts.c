@@ -22,49 +22,48 @@ static struct summary gathered;
     for (struct window * (window) = windows; (window) < windows + MOST_WINDOWS; (window)++)        \
         if (window_is_open((window)-windows))
 
+/* Of one thread. Each open window gets its share. */
 struct gathering {
     struct recorder *recorder;
     bool has_ended, knows_name, lacks_memory;
-    struct destination {
+    struct share {
         struct gathering *gathering;
         struct window *window;
         const struct ledger *from, *to; /* of the last entry */
         bool is_counted;                /* among the threads without ID */
-    } destinations[MOST_WINDOWS];
+    } shares[MOST_WINDOWS];
 };
 
-static bool keeps_id(struct destination *destination, pid_t thread_id)
+static bool keeps_id(struct share *share, pid_t thread_id)
 {
-    struct window *window = destination->window;
+    struct window *window = share->window;
     /* Threads that come and go need a limit. Those that are alive have their own. */
     if (pair_table_find(&window->threads, thread_id, 0) ||
-        ((!destination->gathering->has_ended ||
-          window->threads.size < MOST_ENDED_THREADS_WITH_ID) &&
+        ((!share->gathering->has_ended || window->threads.size < MOST_ENDED_THREADS_WITH_ID) &&
          pair_table_get(&window->threads, &window->set.arena, thread_id, 0)))
         return true;
-    window->threads_without_id += !destination->is_counted;
-    destination->is_counted = true;
+    window->threads_without_id += !share->is_counted;
+    share->is_counted = true;
     return false;
 }
 
 static const struct ledger *ledger_in_window(void *closure, const struct ledger *from)
 {
-    struct destination *destination = closure;
-    struct gathering *gathering = destination->gathering;
+    struct share *share = closure;
+    struct gathering *gathering = share->gathering;
     struct recorder *recorder = gathering->recorder;
-    if (from == destination->from)
-        return destination->to;
+    if (from == share->from)
+        return share->to;
     /* Only once something moves, because reading another thread's name is slow. */
     if (!gathering->knows_name && !gathering->has_ended)
         refresh_thread_name(recorder);
     gathering->knows_name = true;
     pid_t thread_id = READ_SHARED(recorder->thread_id);
-    struct thread_labels thread = {keeps_id(destination, thread_id) ? thread_id : 0,
+    struct thread_labels thread = {keeps_id(share, thread_id) ? thread_id : 0,
                                    READ_SHARED(recorder->thread_name)};
-    struct window *window = destination->window;
-    destination->from = from;
-    return destination->to =
-               ledger_with_labels(&window->set, &window->by_labels, thread, from->region);
+    struct window *window = share->window;
+    share->from = from;
+    return share->to = ledger_with_labels(&window->set, &window->by_labels, thread, from->region);
 }
 
 static uint64_t take_gain(struct gathering *gathering, const struct pair_entry *entry)
@@ -97,8 +96,7 @@ static void gather_entry(void *closure, const struct ledger *ledger, enum ledger
         return;
     FOR_EACH_OPEN_WINDOW(window)
     {
-        const struct ledger *to =
-            ledger_in_window(&gathering->destinations[window - windows], ledger);
+        const struct ledger *to = ledger_in_window(&gathering->shares[window - windows], ledger);
         struct ledger_key key = {to, table, entry->first, entry->second};
         if (!ledger_set_count(&window->set, key, gain) && table == LEDGER_ARCS)
             window->at_start.lost_calls -= gain;
@@ -111,10 +109,10 @@ static bool gather_thread(struct recorder *recorder, bool has_ended)
     struct gathering gathering = {.recorder = recorder, .has_ended = has_ended};
     FOR_EACH_OPEN_WINDOW(window)
     {
-        struct destination *destination = &gathering.destinations[window - windows];
-        *destination = (struct destination){.gathering = &gathering, .window = window};
+        struct share *share = &gathering.shares[window - windows];
+        *share = (struct share){.gathering = &gathering, .window = window};
         stacks_move(&recorder->window_stacks[window - windows], &window->set.stacks,
-                    ledger_in_window, destination);
+                    ledger_in_window, share);
     }
     ledger_set_visit(&recorder->ledgers, gather_entry, &gathering);
     return !gathering.lacks_memory;

@@ -8,6 +8,7 @@ unwind_sources = arch_walk_sources + files(
   'fde.c',
   'guess.c',
   'index.c',
+  'known_code.c',
   'memory.c',
   'modules.c',
   'reader.c',
@@ -16,6 +17,5 @@ unwind_sources = arch_walk_sources + files(
   'short_stack.c',
   'step.c',
   'stub_origin.c',
-  'stubs.c',
   'walk.c',
 )

@@ -4,12 +4,12 @@
 #include "evidence.h"
 #include "fde.h"
 #include "guess.h"
+#include "known_code.h"
 #include "modules.h"
 #include "os/loader.h"
 #include "short_stack.h"
 #include "step.h"
 #include "stub_origin.h"
-#include "stubs.h"
 
 /* Each frame earns enough to test one more page. */
 enum { WORK_PER_WALK = 100000, WORK_PER_FRAME = 40 };
@@ -57,7 +57,7 @@ static bool find_rules(struct unwinder *unwinder, const struct frame *frame)
     uint32_t stamp = rules_cache_stamp(memory, address);
     if (!rules_cache_find(stamp, address, rules)) {
         if (!decode_rules(unwinder, address)) {
-            if (stub_rules_for(frame, memory, rules))
+            if (known_code_rules(frame, memory, rules))
                 return true;
             if (!frame->interrupted && !frame_follows_call(frame, memory))
                 return false;

@@ -34,7 +34,7 @@ def test_clang_tidy(ws, build):
     commands = json.loads((target.build / "compile_commands.json").read_text())
     sources = {(target.build / command["file"]).resolve() for command in commands}
     own = [path for path in sources if path.suffix == ".c" and ROOT / "arch" in path.parents]
-    own.append(ROOT / "lib/unwind/stubs.c")  # brings in registers.h, as the next does arch.h
+    own.append(ROOT / "lib/unwind/known_code.c")  # brings in registers.h, as the next does arch.h
     own.append(ROOT / "lib/os/process.c")
     includes = [f"-I{ROOT / folder}" for folder in ("lib", "include", f"arch/{target.family}")]
     flags = [f"--target={target.triple}", "-D_GNU_SOURCE", *includes]

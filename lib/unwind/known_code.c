@@ -1,4 +1,4 @@
-#include "stubs.h"
+#include "known_code.h"
 
 static void describe_leaf(struct frame_rules *rules, int pushed)
 {
@@ -22,8 +22,8 @@ static void describe_signal_frame(struct frame_rules *rules, int context)
         frame_rules_set(rules, number, RULE_AT_OFFSET, arch_context_offset(number));
 }
 
-bool stub_rules_for(const struct frame *frame, struct checked_memory *memory,
-                    struct frame_rules *rules)
+bool known_code_rules(const struct frame *frame, struct checked_memory *memory,
+                      struct frame_rules *rules)
 {
     uintptr_t pc = frame->registers[ARCH_PC_REGISTER];
     if (!checked_readable(memory, pc))
