@@ -53,9 +53,8 @@ struct target require_recordable(pid_t id)
         fatal("process %d " DEAF_RUNTIME_CAUSES
               "; restart it without that, or under 'gmon2 record'",
               target.id);
-    fatal("process %d has no libgmon2 runtime; start it with\n"
-          "    LD_PRELOAD=%s GMON2_START=standby PROG\n"
-          "or link it with -lgmon2, or run it under 'gmon2 record'",
+    fatal("process %d has no libgmon2 runtime; link it with -lgmon2, run it under "
+          "'gmon2 record', or start it with LD_PRELOAD=%s GMON2_START=standby",
           target.id, find_runtime());
 }
 

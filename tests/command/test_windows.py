@@ -389,7 +389,7 @@ def test_a_process_with_no_runtime_is_not_signalled(lab):
     lab.build(SERVER, **UNPROFILED)
     with serving(lab, workers=1) as server:
         message = refusal(lab, "record", "--pid", server.pids[0])
-        assert f"LD_PRELOAD={SHARED_LIBRARY}.0 GMON2_START=standby" in message
+        assert f"LD_PRELOAD={SHARED_LIBRARY}.0 GMON2_START=standby" in message and "\\" not in message
     assert lab.written() == set()
 
 
