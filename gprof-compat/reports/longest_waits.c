@@ -5,7 +5,7 @@
 #include "reports/table.h"
 #include "support/order.h"
 #include "support/text.h"
-#include "symbols/names.h"
+#include "symbols/captions.h"
 
 enum {
     SHOWN = 6,
@@ -63,14 +63,15 @@ static int compare_chains(const void *first, const void *second)
 }
 
 /* Goes on in further lines, with the same indentation. */
-static void append_chain(const struct chain *chain, size_t width, GString *out)
+static void append_chain(const struct chain *chain, struct captions *captions, size_t width,
+                         GString *out)
 {
     static const char INDENT[] = "      ";
     size_t used = strlen(INDENT);
     g_string_append(out, INDENT);
     for (size_t i = 0; i < LONGEST_CHAIN && chain->functions[i]; i++) {
-        g_autofree char *bare = function_bare_name(chain->functions[i]);
-        g_autofree char *printable = text_printable(bare), *name = text_fit(printable, NAME_WIDTH);
+        g_autofree char *shortest = caption_short(captions, chain->functions[i], 0);
+        g_autofree char *name = text_fit(shortest, NAME_WIDTH);
         if (i && used + strlen(LINK) + text_width(name) > width) {
             g_string_append_printf(out, "\n%s", INDENT);
             used = strlen(INDENT);
@@ -103,6 +104,7 @@ static void sum_chains(struct symbolizer *symbolizer, bool of_idle, struct catal
 {
     const struct profile *profile = symbolizer->profile;
     const struct tally *tally = profile->measures_wall ? &profile->samples : &profile->waits;
+    catalog_init(chains);
     TALLY_EACH(stack, tally) {
         if (!stack->labels->wait || is_of_idle_thread(profile, stack->labels) != of_idle)
             continue;
@@ -115,15 +117,20 @@ static void sum_chains(struct symbolizer *symbolizer, bool of_idle, struct catal
     g_ptr_array_sort(chains->values, compare_chains);
 }
 
-static void append_list(struct symbolizer *symbolizer, bool of_idle, size_t width, GString *out)
+static void add_functions(const GPtrArray *chains, GPtrArray *functions)
 {
-    const struct profile *profile = symbolizer->profile;
+    ARRAY_EACH(const struct chain, chain, chains) {
+        for (size_t i = 0; i < LONGEST_CHAIN && chain->functions[i]; i++)
+            g_ptr_array_add(functions, (void *)chain->functions[i]);
+    }
+}
+
+static void append_list(const struct profile *profile, const GPtrArray *chains, bool of_idle,
+                        struct captions *captions, size_t width, GString *out)
+{
     uint64_t whole = profile->samples.total + profile->waits.total;
-    struct catalog chains;
-    catalog_init(&chains);
-    sum_chains(symbolizer, of_idle, &chains);
-    for (guint i = 0; i < MIN(chains.values->len, of_idle ? SHOWN_OF_IDLE : SHOWN); i++) {
-        const struct chain *chain = chains.values->pdata[i];
+    for (guint i = 0; i < MIN(chains->len, of_idle ? SHOWN_OF_IDLE : SHOWN); i++) {
+        const struct chain *chain = chains->pdata[i];
         if (chain->time < whole / 1000)
             break;
         if (i == 0)
@@ -134,15 +141,23 @@ static void append_list(struct symbolizer *symbolizer, bool of_idle, size_t widt
         g_autofree char *share = format_percent(chain->time, whole);
         g_string_append_printf(out, "  %s s, %s%%: ", time, share);
         append_reasons(*chain, out);
-        append_chain(chain, width ? width : USUAL_WIDTH, out);
+        append_chain(chain, captions, width ? width : USUAL_WIDTH, out);
     }
-    catalog_clear(&chains);
 }
 
 void append_longest_waits(struct symbolizer *symbolizer, size_t width, GString *out)
 {
     if (!symbolizer->profile->measures_wall)
         profile_find_idle_threads(symbolizer->profile);
-    append_list(symbolizer, false, width, out);
-    append_list(symbolizer, true, width, out);
+    struct catalog working, idle;
+    sum_chains(symbolizer, false, &working);
+    sum_chains(symbolizer, true, &idle);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    add_functions(working.values, functions);
+    add_functions(idle.values, functions);
+    struct captions *captions = captions_new(functions);
+    append_list(symbolizer->profile, working.values, false, captions, width, out);
+    append_list(symbolizer->profile, idle.values, true, captions, width, out);
+    catalog_clear(&working);
+    catalog_clear(&idle);
 }

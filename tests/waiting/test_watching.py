@@ -181,6 +181,14 @@ def test_what_a_descriptor_is_decides_the_reason(lab):
     assert main_reason(lab, "flock") == "lock or condition"
 
 
+def test_the_longest_waits_tell_namesakes_apart(lab):
+    lab.build("waiting/namesakes.cpp", "-O2")
+    texts = [gmon2(lab, "record", "--wall", "./prog").stderr, gmon2(lab, "report", "--by=wait").stdout]
+    for text in texts:
+        assert "< nap<> [50] < lambda in main (namesakes.cpp:17) < run" in text
+        assert "< nap<> [80] < lambda in main (namesakes.cpp:18) < run" in text
+
+
 def test_an_idle_pool_does_not_bury_the_answer(lab):
     lab.build("waiting/scenes.c", "-O0")
     texts = [gmon2(lab, "record", "--wall", "./prog", "idle_pool").stderr]
