@@ -3,12 +3,17 @@
 #include "reports/breakdown.h"
 #include "symbols/system_code.h"
 
-static bool has_users_line(struct symbolizer *symbolizer, const struct location *location)
+static bool is_users_code(struct symbolizer *symbolizer, const struct location *location)
 {
     const struct mapping *mapping = location->key.mapping;
-    if (!mapping ||
-        (mapping != modules_program(symbolizer->modules) && is_system_path(mapping->path)) ||
-        is_support_function(symbolize_function(symbolizer, location)))
+    return mapping &&
+           (mapping == modules_program(symbolizer->modules) || !is_system_path(mapping->path)) &&
+           !is_support_function(symbolize_function(symbolizer, location));
+}
+
+static bool has_users_line(struct symbolizer *symbolizer, const struct location *location)
+{
+    if (!is_users_code(symbolizer, location))
         return false;
     const GArray *frames = symbolize_frames(symbolizer, location);
     for (guint i = 0; i < frames->len; i++) {
@@ -17,6 +22,18 @@ static bool has_users_line(struct symbolizer *symbolizer, const struct location 
             return true;
     }
     return false;
+}
+
+/* Code without -g still answers for the libraries that it calls. The outermost frame, _start, is
+ * not the user's. */
+static const struct location *owner_without_lines(struct symbolizer *symbolizer,
+                                                  const struct stack *stack)
+{
+    for (size_t at = 0; at + 1 < stack->depth; at++) {
+        if (is_users_code(symbolizer, stack->frames[at]))
+            return stack->frames[at];
+    }
+    return stack->frames[0];
 }
 
 /* Who answers for a stack's time. */
@@ -31,7 +48,8 @@ static struct owners owners_of(struct symbolizer *symbolizer, const struct stack
     while (at < stack->depth && !has_users_line(symbolizer, stack->frames[at]))
         at++;
     if (at == stack->depth)
-        return (struct owners){symbolize_function(symbolizer, stack->frames[0]), NULL};
+        return (struct owners){
+            symbolize_function(symbolizer, owner_without_lines(symbolizer, stack)), NULL};
     struct owners owners = {symbolize_function(symbolizer, stack->frames[at]), NULL};
     const GArray *frames = symbolize_frames(symbolizer, stack->frames[at]);
     for (guint i = 0; i + 1 < frames->len && !owners.inlined; i++) {

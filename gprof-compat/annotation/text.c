@@ -15,6 +15,7 @@ struct printer {
     const struct profile *profile;
     struct table *table;
     GPtrArray *texts; /* of last cells, which must outlive the table */
+    size_t margin;    /* the indentation that is left out */
 };
 
 static char *name_of(const struct annotated_source *annotated, const struct function *function)
@@ -121,7 +122,7 @@ static void add_line(const struct printer *printer, const struct listing *listin
     const char *text = source_line(source, number);
     if (!text && !line && !runs)
         return;
-    text = text ? text : "";
+    text = text ? text + MIN(strspn(text, " "), printer->margin) : "";
     add_row(
         printer,
         (struct table_row){line ? line->cost : (struct cost){0}, .runs = runs, .number = number},
@@ -165,6 +166,20 @@ static void append_listing_title(const struct annotated_source *annotated,
     }
 }
 
+static size_t common_indentation(const struct excerpt *excerpt, const struct source *source)
+{
+    size_t least = SIZE_MAX;
+    for (guint i = 0; i < excerpt->passages->len; i++) {
+        struct passage passage = g_array_index(excerpt->passages, struct passage, i);
+        for (size_t number = passage.first; number <= passage.last; number++) {
+            const char *text = source_line(source, number);
+            if (text && text[strspn(text, " ")])
+                least = MIN(least, strspn(text, " "));
+        }
+    }
+    return least;
+}
+
 static void append_excerpt(const struct annotated_source *annotated, const struct excerpt *excerpt,
                            GString *out)
 {
@@ -172,9 +187,9 @@ static void append_excerpt(const struct annotated_source *annotated, const struc
     const struct source *source = source_of_listing(annotated, listing);
     append_listing_title(annotated, listing, source, g_string_append_c(out, '\n'));
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    struct printer printer = {annotated, annotated->symbolizer->profile,
-                              table_new(annotated->full_names ? 0 : terminal_width(STDOUT_FILENO)),
-                              texts};
+    size_t width = annotated->full_names ? 0 : terminal_width(STDOUT_FILENO);
+    struct printer printer = {annotated, annotated->symbolizer->profile, table_new(width), texts,
+                              width ? common_indentation(excerpt, source) : 0};
     table_want_more_room(printer.table, ROOM_FOR_CODE);
     add_headings(&printer);
     size_t next = excerpt->extent.first;

@@ -9,6 +9,7 @@
 #include "support/magic.h"
 #include "support/messages.h"
 #include "support/output.h"
+#include "symbols/lambdas.h"
 
 enum { HOTTEST_SHOWN = 3, MATCHES_SHOWN = 10 };
 
@@ -81,6 +82,27 @@ static gboolean is_more_than_that(void *function, void *value, void *data)
     return !is_inlined_support(function, value, data);
 }
 
+/* A lambda that was inlined into its invoker has the same name and place, and is listed there. */
+static void drop_repeated_lambdas(GPtrArray *annotations)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    ARRAY_EACH(const struct annotation, annotation, annotations) {
+        if (!annotation->function->binary || lambda_role(annotation->function) != LAMBDA_INVOKER)
+            continue;
+        ARRAY_EACH(struct listing, listing, annotation->listings) {
+            g_hash_table_insert(listed, (void *)listing->key.function, listing);
+        }
+    }
+    for (guint i = annotations->len; i-- > 0;) {
+        const struct annotation *annotation = annotations->pdata[i];
+        const struct function *function = annotation->function;
+        const struct listing *listing = g_hash_table_lookup(listed, function);
+        if (listing && !function->binary && listing->cost.total == annotation->cost.total &&
+            (is_nameless_call_operator(function) || lambda_role(function) == LAMBDA_BODY))
+            g_ptr_array_remove_index(annotations, i);
+    }
+}
+
 static GPtrArray *annotate_chosen(struct symbolizer *symbolizer, const char *pattern)
 {
     g_autoptr(GPtrArray) functions = functions_of_profile(symbolizer, true);
@@ -88,7 +110,9 @@ static GPtrArray *annotate_chosen(struct symbolizer *symbolizer, const char *pat
     /* The wrappers around a function have its name in theirs, and would each repeat its lines. */
     if (g_hash_table_find(chosen, is_more_than_that, NULL))
         g_hash_table_foreach_remove(chosen, is_inlined_support, NULL);
-    return annotate_functions(symbolizer, chosen, true);
+    GPtrArray *annotations = annotate_functions(symbolizer, chosen, true);
+    drop_repeated_lambdas(annotations);
+    return annotations;
 }
 
 /* Those that have code of their own are named as in a report. */

@@ -8,7 +8,7 @@ import time
 
 import pytest
 from support.command import gmon2, on_terminal, refusal, report
-from support.paths import PROGRAMS
+from support.paths import COMMAND, PROGRAMS, ROOT
 
 SOURCE = PROGRAMS / "command/lines.c"
 
@@ -107,6 +107,22 @@ def test_source_text_as_editors_save_it(lab, ending):
 def test_without_debug_information(lab):
     record_copy(lab, None, "-g0")
     assert "compile with -g" in gmon2(lab, "annotate", "main").stdout
+
+
+def test_code_without_lines_still_answers_for_libc(lab):
+    lab.run("gcc", "-O2", "-fno-inline", ROOT / "examples/readings.c", "-o", "prog")
+    lab.run("sh", "-c", 'seq 70000 | "$0" record -q ./prog', COMMAND)
+    text = gmon2(lab, "annotate", "--limit=1").stdout
+    assert "== next_reading" in text and "compile with -g" in text
+
+
+def test_a_lambda_is_listed_once_and_fits_a_terminal(lab):
+    lab.build("command/shop.cpp", "-O2", libs=[])
+    gmon2(lab, "record", "-q", "./prog")
+    lines = (PROGRAMS / "command/shop.cpp").read_text().splitlines()
+    (number,) = [number for number, line in enumerate(lines, 1) if "[&]" in line]
+    assert [function["label"] for function in annotated(lab, f"shop.cpp:{number}")] == [f"lambda in main (shop.cpp:{number})"]
+    assert re.search(r"\d  \[\[gnu::noinline\]\] void add", on_terminal(lab, "annotate", "Shelf::add"))
 
 
 def test_block_counts_of_a_gmon_file(lab):
