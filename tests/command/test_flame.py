@@ -120,6 +120,11 @@ def test_an_address_from_another_profile_is_explained(browser, known):
     assert "gone · not in this profile" in page.texts("#thread option") and page.functions() == {}
 
 
+def test_an_address_that_was_typed(browser, known):
+    page = Page(browser, known, address="#view=Sandwich&function=walk")
+    assert page.frames("#caller-graph") == ["walk 100", "main 100"] and page.texts("#warnings p") == []
+
+
 def test_threads_processes_and_nested_regions(browser, lab):
     profile = SyntheticProfile()
     for pid, command, path, ms in [(1, "make", "a", 100), (2, "cc", "a/parse", 200), (3, "cc", "b/parse", 700)]:
@@ -254,6 +259,8 @@ def test_cpu_or_elapsed_time(browser, lab):
     assert page.functions() == reported(lab, "--wall")
     page.click("#reasons button", "sleep")
     assert page.functions() == reported(lab, "--without-wait", "sleep")
+    page.open("#time=elapsed&without=Lock,sleep")
+    assert page.functions() == reported(lab, "--without-wait", "lock,sleep")
 
     page = Page(browser, lab, "--only-wait", "lock")
     assert page.functions() == reported(lab, "--only-wait", "lock")

@@ -55,13 +55,34 @@ function rewriteAddress() {
   history.replaceState(null, "", viewAsAddress());
 }
 
+/**
+ * A person who edits the address writes a function's name in place of its key.
+ * @param {string} typed
+ */
+function keyOfTyped(typed) {
+  if (!typed || functionWithKey(typed) !== NONE) return typed;
+  const fn = profile.functions.label.findIndex((label) => label === typed || label.startsWith(`${typed}(`));
+  return fn === NONE ? typed : keyOf(fn);
+}
+
+/**
+ * One word stands for a reason, as in --without-wait.
+ * @param {string} typed
+ */
+function reasonOfTyped(typed) {
+  const word = typed.trim().toLowerCase();
+  return profile.labels.find(({ wait }) => wait?.split(" ").includes(word))?.wait ?? typed;
+}
+
 function readAddress() {
   cancelRewrite();
   const given = new URLSearchParams(location.hash.slice(1));
   for (const field of FIELDS) {
-    const value = given.get(field);
-    view[field] = value !== null && (CHOICES[field]?.includes(value) ?? true) ? value : DEFAULTS[field];
+    const value = given.get(field), choices = CHOICES[field];
+    view[field] = (choices ? choices.find((choice) => choice === value?.toLowerCase()) : value) ?? DEFAULTS[field];
   }
+  view.function = keyOfTyped(view.function);
+  view.without = view.without.split(",").map(reasonOfTyped).join();
   drawView();
 }
 
