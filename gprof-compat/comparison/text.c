@@ -44,7 +44,8 @@ static void add_headings(const struct printer *printer)
     add_heading(table, g_strdup(printer->marks_self ? "change " : "change"), false);
     add_heading(table, g_strdup("old calls"), true);
     add_heading(table, g_strdup("new calls"), true);
-    add_heading(table, g_strdup("change"), false);
+    /* A narrow terminal loses the two columns that say what has changed. */
+    add_heading(table, g_strdup(printer->width ? "calls %" : "change"), false);
     if (printer->layout.shows_per_call) {
         add_heading(table, g_strdup("old/call"), false);
         add_heading(table, g_strdup("new/call"), false);
@@ -139,7 +140,7 @@ static void append_legend(const struct printer *printer, GString *out)
         g_string_append(out, "Every change in time is within sampling error.\n");
     if (printer->has_causes)
         g_string_append(out, "old and new are self time. explains is what a function's own change "
-                             "cost, wherever\nthe time was spent. ~ is within sampling error.\n");
+                             "cost,\nwherever the time was spent. ~ is within sampling error.\n");
     bool has_unknown = false;
     for (size_t i = 0; i < shown; i++)
         has_unknown |= !are_calls_known(comparison->changes->pdata[i]);

@@ -170,6 +170,14 @@ def test_static_namesakes_stay_apart(lab, first, second, flags):
     gmon2(lab, "diff", "--fail-above=0", "old", "new")
 
 
+def test_a_narrow_terminal_says_which_change_is_in_calls(lab):
+    write_calls(lab.dir / "old", {"f": 1000})
+    write_calls(lab.dir / "new", {"f": 3000})
+    lines = on_terminal(lab, "diff", "old", "new", columns=80).splitlines()
+    assert "new calls" not in lines[0] and lines[0].index("calls %") == lines[1].index("+200.0%")
+    assert max(map(len, lines)) <= 80
+
+
 def test_a_new_namesake_is_new(lab):
     record_helpers(lab, "old", {"big.c": 0, "a.c": 100}, "-g")
     record_helpers(lab, "new", {"big.c": 10000, "a.c": 100}, "-g")
