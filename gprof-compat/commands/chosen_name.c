@@ -66,7 +66,7 @@ static int64_t written_ns(const char *path)
     struct stat status;
     if (stat(path, &status) != 0)
         return 0;
-    return (int64_t)status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+    return nanoseconds_of(status.st_mtim);
 }
 
 static bool move_other_rank_aside(const char *name, GError **error)

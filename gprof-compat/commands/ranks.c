@@ -52,8 +52,7 @@ static int64_t start_of_job(const char *path)
 static bool is_written_since(const char *path, int64_t time_ns)
 {
     struct stat status;
-    return stat(path, &status) == 0 &&
-           (int64_t)status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec >= time_ns;
+    return stat(path, &status) == 0 && nanoseconds_of(status.st_mtim) >= time_ns;
 }
 
 static int compare_names(const void *first, const void *second)

@@ -8,11 +8,9 @@
 #include "model/process.h"
 #include "model/stored_frames.h"
 #include "model/tally.h"
+#include "support/times.h"
 
-enum {
-    NS_PER_SECOND = 1000000000,
-    MAX_GMON_RATE = 99999, /* above it, gprof's banner turns to exponent form */
-};
+enum { MAX_GMON_RATE = 99999 }; /* above it, gprof's banner turns to exponent form */
 
 /* Every string here is from intern(), so equal strings are equal pointers. */
 

@@ -86,17 +86,13 @@ static void split_lines(const char *text, size_t size, GPtrArray *lines)
     }
 }
 
-static int64_t changed_ns(const struct stat *status)
-{
-    return (int64_t)status->st_mtim.tv_sec * NS_PER_SECOND + status->st_mtim.tv_nsec;
-}
-
 /* Copying a binary renews its date, but it was built before it ran. */
 static int64_t built_by_ns(const struct profile *profile, const struct binary *binary)
 {
     struct stat status;
     int64_t ran = profile->started_ns ? profile->started_ns : INT64_MAX;
-    return binary && stat(binary->path, &status) == 0 ? MIN(changed_ns(&status), ran) : ran;
+    return binary && stat(binary->path, &status) == 0 ? MIN(nanoseconds_of(status.st_mtim), ran)
+                                                      : ran;
 }
 
 static void read_source(struct source *source, const char *path, int64_t built_ns)
@@ -112,7 +108,7 @@ static void read_source(struct source *source, const char *path, int64_t built_n
     } else {
         source->path = g_strdup(path);
         split_lines(text, size, source->lines);
-        if (changed_ns(&status) > built_ns && !is_system_path(path))
+        if (nanoseconds_of(status.st_mtim) > built_ns && !is_system_path(path))
             source->warning =
                 g_strdup_printf("%s is newer than the build, so its lines may have moved", path);
     }

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
+#include "watch/memory_map.h"
 #include "watch/remote_memory.h"
 
 enum { TRUSTED_NS = 5000000, LISTING_PAUSE_NS = 100000000 };
 
-#define DELETED " (deleted)"
 #define VDSO "[vdso]"
 
 /* Executable memory. Its binary is opened when it is first needed. */
@@ -29,29 +29,6 @@ void address_space_clear(struct address_space *space)
     g_clear_pointer(&space->areas, g_array_unref);
 }
 
-struct maps_line {
-    uintptr_t start, end, offset;
-    bool is_executable;
-    char *path;
-};
-
-/* "start-end rwxp offset device inode path" */
-static bool parse_line(char *text, struct maps_line *line)
-{
-    line->start = strtoull(text, &text, 16);
-    if (*text != '-')
-        return false;
-    line->end = strtoull(text + 1, &text, 16);
-    if (strlen(text) < strlen(" rwxp "))
-        return false;
-    line->is_executable = text[strlen(" rw")] == 'x';
-    line->offset = strtoull(text + strlen(" rwxp "), &text, 16);
-    line->path = text + strcspn(text, "/[");
-    if (g_str_has_suffix(line->path, DELETED))
-        line->path[strlen(line->path) - strlen(DELETED)] = '\0';
-    return true;
-}
-
 static void list_areas(struct address_space *space)
 {
     address_space_clear(space);
@@ -59,20 +36,18 @@ static void list_areas(struct address_space *space)
     g_array_set_clear_func(space->areas, clear_area);
     space->listed_at = space->now;
     space->listings++;
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(task_path(space->reader, "maps").text, &text, NULL, NULL))
+    g_autofree char *text = task_read_all(space->reader, "maps");
+    if (!text)
         return;
     g_autofree char *program = g_file_read_link(task_path(space->reader, "exe").text, NULL);
-    struct maps_line line, head = {.path = ""}, previous = head;
-    for (char *rest = text, *next; (next = strsep(&rest, "\n"));) {
-        if (!parse_line(next, &line))
-            continue;
+    struct map_line line, head = {.path = ""}, previous = head;
+    for (char *rest = text; take_map_line(&rest, &line);) {
         /* In a small file, several segments start in the first page. */
         bool goes_on = previous.end == line.start && g_str_equal(previous.path, line.path);
-        if (line.offset == 0 && *line.path && !goes_on)
+        if (line.file_offset == 0 && *line.path && !goes_on)
             head = line;
         previous = line;
-        if (!line.is_executable)
+        if (!is_executable(&line))
             continue;
         struct area area = {.start = line.start, .end = line.end, .base = head.start};
         if (g_str_equal(line.path, head.path) &&

@@ -6,6 +6,7 @@
 
 #include "symbols/perf_map.h"
 #include "tail_calls/code.h"
+#include "watch/memory_map.h"
 #include "watch/proc_files.h"
 
 enum { PAUSE_US = 200000, MOST_ANCESTORS = 256 };
@@ -45,22 +46,15 @@ static void free_area(void *area)
     g_free(area);
 }
 
-/* A line is: START-END RIGHTS OFFSET DEVICE INODE PATH. */
 static void note_areas(struct generator *generator, pid_t process)
 {
-    g_autofree char *maps = NULL;
-    if (!g_file_get_contents(task_path((struct task_id){process, process}, "maps").text, &maps,
-                             NULL, NULL))
-        return;
-    for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
-        const char *path = strchr(line, '/'), *rights = strstr(line, " r-x");
-        if (!path || !rights || rights > path)
+    g_autofree char *maps = task_read_all((struct task_id){process, process}, "maps");
+    struct map_line line;
+    for (char *rest = maps; take_map_line(&rest, &line);) {
+        if (*line.path != '/' || line.is_deleted || !g_str_has_prefix(line.rights, "r-x"))
             continue;
         struct area *area = g_new(struct area, 1);
-        area->start = strtoull(line, &line, 16);
-        area->end = strtoull(line + 1, NULL, 16);
-        area->file_offset = strtoull(rights + strlen(" r-xp"), NULL, 16);
-        area->path = g_strdup(path);
+        *area = (struct area){line.start, line.end, line.file_offset, g_strdup(line.path)};
         g_hash_table_replace(generator->areas, &area->start, area);
     }
 }

@@ -44,16 +44,6 @@ static void add_thread(struct family *family, struct watched_process *process,
     g_ptr_array_add(family->newcomers, thread);
 }
 
-/* The next entry that is a number, or 0. */
-static pid_t next_id(GDir *directory)
-{
-    for (const char *name; directory && (name = g_dir_read_name(directory));) {
-        if (g_ascii_isdigit(*name))
-            return (pid_t)strtol(name, NULL, 10);
-    }
-    return 0;
-}
-
 static void find_threads(struct family *family, struct watched_process *process, int64_t born_after)
 {
     enum { OWN_LINKS = 2 };
@@ -62,9 +52,10 @@ static void find_threads(struct family *family, struct watched_process *process,
     struct stat folder;
     if (stat(path, &folder) != 0 || folder.st_nlink == process->threads + OWN_LINKS)
         return;
-    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+    g_autoptr(GArray) ids = list_threads(process->id);
     struct task_status status;
-    for (pid_t id; (id = next_id(directory));) {
+    for (guint i = 0; i < ids->len; i++) {
+        pid_t id = g_array_index(ids, pid_t, i);
         if (!has(family->threads, id) && read_task_status(id, &status) &&
             status.id.process == process->id)
             add_thread(family, process, &status, born_after);
@@ -127,9 +118,10 @@ static bool consider_new_id(struct family *family, pid_t id)
 static void take_census(struct family *family)
 {
     g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);
-    g_autoptr(GDir) directory = g_dir_open("/proc", 0, NULL);
+    g_autoptr(GArray) ids = list_processes();
     struct task_status status;
-    for (pid_t id; (id = next_id(directory));) {
+    for (guint i = 0; i < ids->len; i++) {
+        pid_t id = g_array_index(ids, pid_t, i);
         struct watched_process *process = process_with(family, id);
         if (process)
             find_threads(family, process, 0);

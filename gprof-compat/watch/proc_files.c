@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "support/times.h"
+
 enum { RESERVED_DESCRIPTORS = 256, LONGEST_COMMAND = 512 };
 
 static long spare_descriptors;
@@ -37,6 +39,35 @@ ssize_t task_read(struct task_id task, const char *name, char *buffer, size_t si
     close(descriptor);
     errno = cause;
     return length;
+}
+
+char *task_read_all(struct task_id task, const char *name)
+{
+    char *text = NULL;
+    return g_file_get_contents(task_path(task, name).text, &text, NULL, NULL) ? text : NULL;
+}
+
+/* The numbers among the names in a directory. */
+static GArray *list_ids(const char *directory)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (g_ascii_isdigit(*name))
+            g_array_append_vals(ids, &(pid_t){(pid_t)strtol(name, NULL, 10)}, 1);
+    }
+    return ids;
+}
+
+GArray *list_processes(void)
+{
+    return list_ids("/proc");
+}
+
+GArray *list_threads(pid_t process)
+{
+    g_autofree char *directory = g_strdup_printf("/proc/%d/task", process);
+    return list_ids(directory);
 }
 
 void task_files_prepare(void)
@@ -85,36 +116,36 @@ bool read_run_counters(struct task_file *file, struct run_counters *counters)
     return true;
 }
 
-/* The letter that ps shows, or NUL. */
-static char state_of(struct task_id task)
+struct task_stat read_task_stat(struct task_id task)
 {
-    char text[128];
+    enum { STATE = 3, PARENT, FLAGS = 9, START = 22 }; /* as proc(5) numbers them */
+    char text[512], *fields[START + 1];
     task_read(task, "stat", text, sizeof text);
-    const char *name_end = strrchr(text, ')');
-    if (!name_end || !name_end[1])
-        return '\0';
-    return name_end[2];
+    char *name_end = strrchr(text, ')');
+    char *rest = name_end && name_end[1] ? name_end + strlen(") ") : NULL;
+    for (size_t i = STATE; i <= START; i++)
+        fields[i] = strsep(&rest, " ");
+    struct timespec now;
+    if (!fields[START] || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+        return (struct task_stat){0};
+    int64_t start = strtoll(fields[START], NULL, 10) * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+    return (struct task_stat){
+        .state = *fields[STATE],
+        .parent = (pid_t)strtol(fields[PARENT], NULL, 10),
+        .flags = strtoul(fields[FLAGS], NULL, 10),
+        .age = MAX(nanoseconds_of(now) - start, 0),
+    };
 }
 
 bool task_is_stopped(struct task_id task)
 {
-    return g_ascii_toupper(state_of(task)) == 'T';
+    return g_ascii_toupper(read_task_stat(task).state) == 'T';
 }
 
-int64_t task_age(struct task_id task)
+static bool task_has_ended(struct task_id task)
 {
-    enum { FIELDS_FROM_NAME_TO_START = 20 };
-    const int64_t second = 1000000000;
-    char text[512];
-    task_read(task, "stat", text, sizeof text);
-    const char *field = strrchr(text, ')');
-    for (int i = 0; field && i < FIELDS_FROM_NAME_TO_START; i++)
-        field = strchr(field + 1, ' ');
-    struct timespec now;
-    if (!field || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
-        return 0;
-    int64_t start = strtoll(field, NULL, 10) * (second / sysconf(_SC_CLK_TCK));
-    return MAX(now.tv_sec * second + now.tv_nsec - start, 0);
+    char state = read_task_stat(task).state;
+    return !state || state == 'Z' || state == 'X';
 }
 
 enum task_activity read_activity(struct task_file *file, struct blocked_call *call)
@@ -122,7 +153,7 @@ enum task_activity read_activity(struct task_file *file, struct blocked_call *ca
     char text[256], *next = text;
     /* The files of a thread that has ended belong to root. */
     if (task_file_read(file, text, sizeof text) < 0)
-        return errno == ESRCH || strchr("ZX", state_of(file->task)) ? TASK_GONE : TASK_REFUSED;
+        return errno == ESRCH || task_has_ended(file->task) ? TASK_GONE : TASK_REFUSED;
     if (g_str_has_prefix(text, "running"))
         return TASK_RUNS;
     *call = (struct blocked_call){.number = strtol(next, &next, 10)};
@@ -136,27 +167,31 @@ enum task_activity read_activity(struct task_file *file, struct blocked_call *ca
     return call->sp && call->pc ? TASK_BLOCKED : TASK_GONE;
 }
 
-/* The last number on the line with this heading. */
-static pid_t status_field(const char *text, const char *heading, pid_t otherwise)
+const char *status_field(const char *status, const char *name)
 {
-    const char *line = strstr(text, heading);
-    if (!line)
-        return otherwise;
-    const char *number = strchrnul(line + 1, '\n');
-    while (g_ascii_isdigit(number[-1]))
-        number--;
-    return (pid_t)strtol(number, NULL, 10);
+    g_autofree char *heading = g_strdup_printf("\n%s:\t", name);
+    const char *line = status ? strstr(status, heading) : NULL;
+    return line ? line + strlen(heading) : "";
+}
+
+pid_t status_id(const char *status, const char *name, pid_t otherwise)
+{
+    pid_t id = otherwise;
+    for (char *next = (char *)status_field(status, name); g_ascii_isdigit(*next);
+         next += *next == '\t')
+        id = (pid_t)strtol(next, &next, 10);
+    return id;
 }
 
 bool read_task_status(pid_t thread, struct task_status *status)
 {
-    char text[4096];
-    if (task_read((struct task_id){thread, thread}, "status", text, sizeof text) <= 0)
+    g_autofree char *text = task_read_all((struct task_id){thread, thread}, "status");
+    if (!text)
         return false;
-    status->id = (struct task_id){status_field(text, "\nTgid:", 0), thread};
-    status->inner_id = (struct task_id){status_field(text, "\nNStgid:", status->id.process),
-                                        status_field(text, "\nNSpid:", thread)};
-    status->parent = status_field(text, "\nPPid:", 0);
+    status->id = (struct task_id){status_id(text, "Tgid", 0), thread};
+    status->inner_id = (struct task_id){status_id(text, "NStgid", status->id.process),
+                                        status_id(text, "NSpid", thread)};
+    status->parent = status_id(text, "PPid", 0);
     return status->id.process > 0;
 }
 

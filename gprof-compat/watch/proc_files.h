@@ -20,6 +20,13 @@ struct task_path task_path(struct task_id task, const char *name);
 /* The start of a file, ended with a NUL. Returns its length, or -1 with errno set. */
 ssize_t task_read(struct task_id task, const char *name, char *buffer, size_t size);
 
+/* NULL if it cannot be read. The caller frees it. */
+char *task_read_all(struct task_id task, const char *name);
+
+/* Both are of pid_t, and the caller's to free. */
+GArray *list_processes(void);
+GArray *list_threads(pid_t process);
+
 /* A file that is read often. It stays open while there are descriptors to spare. */
 struct task_file {
     struct task_id task;
@@ -53,10 +60,20 @@ enum task_activity { TASK_RUNS, TASK_BLOCKED, TASK_GONE, TASK_REFUSED };
 /* From "syscall". The call is filled in for TASK_BLOCKED. */
 enum task_activity read_activity(struct task_file *file, struct blocked_call *call);
 
+/* "stat" is much cheaper to read than "status". All zero if the thread has gone. */
+struct task_stat {
+    char state; /* the letter that ps shows */
+    pid_t parent;
+    unsigned flags;
+    int64_t age; /* in nanoseconds; up to a clock tick too much */
+};
+struct task_stat read_task_stat(struct task_id task);
 bool task_is_stopped(struct task_id task);
 
-/* In nanoseconds; up to a clock tick too much. 0 if it has gone. */
-int64_t task_age(struct task_id task);
+/* Both take the text of "status", or NULL. What follows a heading; empty if it is not there. */
+const char *status_field(const char *status, const char *name);
+/* The last ID on that line, which is the one in the innermost namespace. */
+pid_t status_id(const char *status, const char *name, pid_t otherwise);
 
 struct task_status {
     struct task_id id;

@@ -21,7 +21,7 @@ int64_t watch_clock(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+    return nanoseconds_of(now);
 }
 
 struct watched_process *watched_process_new(struct wait_log *log, const struct task_status *status,
@@ -98,7 +98,7 @@ static int64_t birth_of(const struct watched_thread *thread, int64_t born_after,
     if (!watch_began)
         return 0;
     if (latest - earliest > tick) {
-        earliest = latest - task_age(thread->id);
+        earliest = latest - read_task_stat(thread->id).age;
         latest = MIN(latest, earliest + tick);
     }
     return latest < watch_began ? 0 : earliest + (latest - earliest) / 2;

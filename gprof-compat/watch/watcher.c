@@ -78,7 +78,7 @@ static int64_t own_cpu_time(void)
 {
     struct timespec used;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (int64_t)used.tv_sec * NS_PER_SECOND + used.tv_nsec;
+    return nanoseconds_of(used);
 }
 
 /* Of random length, so that the looks keep step with no loop. */

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "window/invitation.h"
+#include "window/knock.h"
 
 enum {
     /* A busy process sees the window's end at its next sample, with no knock. */

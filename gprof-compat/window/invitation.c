@@ -16,9 +16,9 @@ static char *file_name(uint32_t token)
 static int open_place(const struct target *target, const char *place)
 {
     const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
-    g_autofree char *start = target_path(target, *place == '.' ? "cwd" : "root");
+    struct task_path start = task_path(target_task(target), *place == '.' ? "cwd" : "root");
     g_auto(GStrv) steps = g_strsplit(place, "/", 0);
-    int directory = open(start, flags);
+    int directory = open(start.text, flags);
     for (char **step = steps; *step && directory >= 0; step++) {
         if (!**step)
             continue;

@@ -7,6 +7,7 @@
 #include "commands/preload.h"
 #include "support/messages.h"
 #include "window/family.h"
+#include "window/knock.h"
 
 enum { LOOK_INTERVAL = 2000, LEAST_SEARCH_INTERVAL = 100000, SEARCH_SHARE = 20 };
 
