@@ -89,9 +89,8 @@ static const struct labels *labels_for(struct conversion *conversion, const stru
 static const char *marker_at(uintptr_t address)
 {
     static const char *const MARKERS[] = {
-        [STACK_TRUNCATED] = "[truncated]",
-        [STACK_OMITTED] = "[omitted]",
-        [FRAME_PAST_LIMIT] = "[other]",
+        [STACK_TRUNCATED] = "[truncated]", [STACK_OMITTED] = "[omitted]",
+        [STACK_GUESSED] = "[guessed]",     [FRAME_PAST_LIMIT] = "[other]",
         [FRAME_NOT_SEEN] = "[not seen]",
     };
     return address && address < G_N_ELEMENTS(MARKERS) ? intern(MARKERS[address]) : NULL;

@@ -74,7 +74,7 @@ const struct logged_stack *log_stack(struct wait_log *log, struct address_space 
     key->depth = stack->depth;
     for (size_t i = 0; i < stack->depth; i++) {
         struct code_place place = {NULL, stack->frames[i]};
-        if (place.address > STACK_OMITTED)
+        if (place.address > STACK_GUESSED)
             place = address_space_find(space, place.address);
         key->frames[i] =
             is_full ? catalog_find(&log->places, &place, sizeof place) : log_place(log, place);

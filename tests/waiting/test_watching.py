@@ -313,3 +313,13 @@ def test_other_tools_read_elapsed_time(lab):
     assert float(re.search(r"(?m)([\d.]+)ms +[\d.]+% +nap$", shown)[1]) == pytest.approx(seconds * 1000, abs=0.1)
     assert " nap\n" in top("-sample_index=wall", "-tagfocus=wait=sleep")
     assert "Type: cpu" in top()
+
+
+def test_a_wait_for_a_core_keeps_the_mark_of_a_guessed_caller(lab):
+    library = lab.build("unwind/routines.S", "-shared", "-Wl,-Bsymbolic", out="routines.so", libs=[])
+    lab.build("unwind/calls_routines.c", "-Wl,--no-as-needed", library)
+    on_one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    gmon2(lab, "record", "--wall", "-q", *on_one_core, "sh", "-c", "./prog hidden_leaf & ./prog hidden_leaf")
+    queued = stacks(lab, "--only-wait=core")
+    longest = max((stack for stack in queued if stack.endswith("hidden_leaf")), key=queued.get)
+    assert longest.endswith(";main;caller;[guessed];hidden_leaf")
