@@ -16,7 +16,7 @@ enum { MOST_PATTERN_BYTES = 3000 };
 struct counting {
     GPtrArray *patterns; /* each between two stars */
     struct plan_server *server;
-    size_t missed_imports;
+    size_t missed_imports; /* in the profile that was marked last */
 };
 
 /* The loader may know a library's file by another path than the user does. */
@@ -253,6 +253,7 @@ void counting_add_to(struct counting *counting, struct profile *profile, bool qu
 {
     if (!counting)
         return;
+    counting->missed_imports = 0;
     g_autoptr(GHashTable) missed = list_missed_imports(counting);
     g_autoptr(GHashTable) failed = g_hash_table_new(NULL, NULL);
     CATALOG_EACH(struct mapping, mapping, &profile->mappings) {

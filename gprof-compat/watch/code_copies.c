@@ -163,10 +163,10 @@ static void use_originals(struct tally *tally, GHashTable *originals)
 
 void code_copies_resolve(struct symbolizer *symbolizer)
 {
-    if (!watch.thread)
-        return;
-    g_async_queue_push(watch.stop, &watch);
-    g_thread_join(g_steal_pointer(&watch.thread));
+    if (watch.thread) {
+        g_async_queue_push(watch.stop, &watch);
+        g_thread_join(g_steal_pointer(&watch.thread));
+    }
     struct profile *profile = symbolizer->profile;
     g_autoptr(GHashTable) originals = g_hash_table_new(NULL, NULL);
     CATALOG_EACH(const struct mapping, mapping, &profile->mappings) {

@@ -11,7 +11,8 @@
 /* Of this process and its descendants. It starts a thread, so it must come after any fork. */
 void code_copies_watch(pid_t root);
 
-/* Ends the watch, and moves the frames that lie in a copy to the binary's own code. */
+/* Ends the watch, and moves the frames that lie in a copy to the binary's own code. It may
+ * be called again, for another profile of the same run. */
 void code_copies_resolve(struct symbolizer *symbolizer);
 
 #endif

@@ -189,6 +189,14 @@ def test_a_second_mapping_of_the_programs_own_code(host):
     assert report(host, "--by", "line")["count_down"]["file"].endswith("mapped.c")
 
 
+def test_the_second_mapping_is_still_known_when_a_window_is_written_again(host):
+    script = "./prog map_own_code_again; sleep 3"
+    result = gmon2(host, "record", "-q", "--duration", "1.5", "sh", "-c", script)
+    Path(result.stdout.strip()).unlink()
+    assert "without the idle processes" in result.stderr
+    assert busy(host) == {"count_down": "prog"}
+
+
 def test_the_runtimes_own_profile_reads_the_map_later(host, generate):
     (path,) = generate(run_directly, "%lx 40 script\n")
     (file,) = host.dir.glob("gmon2.pb.*")

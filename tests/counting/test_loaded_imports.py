@@ -1,6 +1,7 @@
 """Without a PLT, an import may be loaded into a register and called from there."""
 
 import pytest
+from support.command import gmon2
 from support.counting import UNKNOWN, among, cold_and_hot, counts, record_calls
 from support.lab import UNPROFILED
 
@@ -69,3 +70,11 @@ def test_an_address_that_the_program_may_see_stays_as_it_is(lab, body, calls):
     said = record_calls(lab, "./prog")
     assert counts(lab)["labs"] == calls
     assert calls != UNKNOWN or "of the functions in other libraries" in said
+
+
+def test_a_window_that_is_written_again_tells_of_each_import_once(lab):
+    build(lab, "mov %rbx, %rax")
+    words = ["record", "--calls", "--duration", "1", "sh", "-c", "./prog; sleep 3"]
+    said = gmon2(lab, *words, env={"XDG_CACHE_HOME": str(lab.dir)}).stderr
+    assert "without the idle processes" in said
+    assert "could not count 1 of the functions in other libraries" in said
