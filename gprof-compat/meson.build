@@ -200,6 +200,7 @@ command_parts = static_library(
   'support/output.c',
   'support/pool.c',
   'support/scratch.c',
+  'support/thread.c',
   'symbols/binary.c',
   'symbols/binary_search.c',
   'symbols/debug_files.c',

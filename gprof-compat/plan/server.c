@@ -1,7 +1,6 @@
 #include "plan/server.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -10,6 +9,7 @@
 
 #include "plan/cache.h"
 #include "support/messages.h"
+#include "support/thread.h"
 
 /* One process that has been stopped must not hold up the others for long. */
 enum { PATIENCE_SECONDS = 2 };
@@ -154,11 +154,10 @@ struct plan_server *plan_server_new(void)
 
 void plan_server_start(struct plan_server *server)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    server->thread = g_thread_new("planner", serve, server);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    GError *error = NULL;
+    server->thread = start_helper_thread("planner", serve, server, &error);
+    if (error)
+        fatal("--calls needs a thread: %s; raise 'ulimit -u'", error->message);
 }
 
 void plan_server_stop(struct plan_server *server)

@@ -1,9 +1,9 @@
 #include "watch/code_copies.h"
 
 #include <glob.h>
-#include <signal.h>
 #include <stdlib.h>
 
+#include "support/thread.h"
 #include "symbols/perf_map.h"
 #include "tail_calls/code.h"
 #include "watch/memory_map.h"
@@ -94,12 +94,7 @@ void code_copies_watch(pid_t root)
     watch.root = root;
     watch.stop = g_async_queue_new();
     watch.generators = g_hash_table_new(g_str_hash, g_str_equal);
-    /* Signals are for the thread that awaits the program. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    watch.thread = g_thread_try_new("code copies", keep_watch, NULL, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    watch.thread = start_helper_thread("code copies", keep_watch, NULL, NULL);
 }
 
 /* Only a binary of the profile is known to be the build that ran. */

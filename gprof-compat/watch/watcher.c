@@ -1,7 +1,6 @@
 #include "watch/watcher.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -11,6 +10,7 @@
 
 #include "model/summary.h"
 #include "support/messages.h"
+#include "support/thread.h"
 #include "watch/family.h"
 #include "watch/refusal.h"
 
@@ -158,12 +158,8 @@ struct watcher *watcher_start(pid_t root)
     task_files_prepare();
     family_init(&watcher->family, &watcher->log, root);
     watcher->active = g_ptr_array_new();
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     g_autoptr(GError) error = NULL;
-    watcher->thread = g_thread_try_new("gmon2-watcher", watch, watcher, &error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    watcher->thread = start_helper_thread("gmon2-watcher", watch, watcher, &error);
     if (error) {
         note("warning: cannot see where threads wait: %s; raise 'ulimit -u'. CPU time is still "
              "recorded",

@@ -1,7 +1,6 @@
 #include "window/window.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include "support/catalog.h"
 #include "support/messages.h"
 #include "support/scratch.h"
+#include "support/thread.h"
 #include "watch/watcher.h"
 
 enum { LEASE = 2 * G_USEC_PER_SEC, RENEWALS_PER_LEASE = 20, NS_PER_USEC = 1000 };
@@ -39,13 +39,9 @@ struct window *window_new(struct window_plan plan, bool has_lease)
     window->identity = (uint64_t)g_random_int() << 32 | g_random_int();
     window->has_lease = has_lease;
     window->boxes = g_ptr_array_new();
-    if (has_lease) {
-        sigset_t all, before;
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, &before);
-        g_thread_unref(g_thread_new("lease", renew_lease, window));
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
-    }
+    GError *error = NULL;
+    if (has_lease && !start_helper_thread("lease", renew_lease, window, &error))
+        fatal("--pid needs a thread: %s; raise 'ulimit -u'", error->message);
     return window;
 }
 
