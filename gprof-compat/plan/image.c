@@ -1,11 +1,11 @@
 #include "plan/image.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "support/messages.h"
+#include "symbols/build_id.h"
 
 /* A stub must reach all of it, and all that it refers to. */
 enum { MOST_CODE_BYTES = 200 << 20 };
@@ -171,15 +171,6 @@ static bool find_code(struct image *image, GError **error)
     if (image->code_end - image->code_start > MOST_CODE_BYTES)
         return fail(error, "its code spans more than %d MiB", MOST_CODE_BYTES >> 20);
     return true;
-}
-
-static char *read_build_id(Elf *elf)
-{
-    const void *bytes = NULL;
-    GString *hex = g_string_new(NULL);
-    for (ssize_t i = 0, size = dwelf_elf_gnu_build_id(elf, &bytes); i < size; i++)
-        g_string_append_printf(hex, "%02x", ((const uint8_t *)bytes)[i]);
-    return g_string_free(hex, FALSE);
 }
 
 static bool load(struct image *image, const char *path, GError **error)

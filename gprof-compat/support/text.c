@@ -97,3 +97,11 @@ bool text_take_number(const char **text, const char *words, int64_t *number)
     *number = g_ascii_strtoll(*text + strlen(words), (char **)text, 10);
     return true;
 }
+
+char *text_hex(const void *bytes, size_t size)
+{
+    GString *hex = g_string_new(NULL);
+    for (size_t i = 0; i < size; i++)
+        g_string_append_printf(hex, "%02x", ((const uint8_t *)bytes)[i]);
+    return g_string_free(hex, FALSE);
+}

@@ -24,4 +24,7 @@ char *text_fit_start(const char *text, size_t width);
 /* Moves past the words and the number after them, if they come next. */
 bool text_take_number(const char **text, const char *words, int64_t *number);
 
+/* In lower case, as a build ID is written. */
+char *text_hex(const void *bytes, size_t size);
+
 #endif

@@ -10,6 +10,7 @@
 #include "../../lib/os/layout_id.h"
 #include "support/intern.h"
 #include "support/messages.h"
+#include "support/text.h"
 #include "symbols/debug_files.h"
 
 /* libbfd's remarks on debug information are of no use to someone reading a profile. */
@@ -38,10 +39,9 @@ static bfd *open_elf(const char *path)
 
 static const char *build_id_of(const bfd *file)
 {
-    g_autoptr(GString) hex = g_string_new(NULL);
-    for (size_t i = 0; file->build_id && i < file->build_id->size; i++)
-        g_string_append_printf(hex, "%02x", file->build_id->data[i]);
-    return intern(hex->str);
+    g_autofree char *hex =
+        file->build_id ? text_hex(file->build_id->data, file->build_id->size) : NULL;
+    return intern(hex ? hex : "");
 }
 
 /* libbfd shows no segments, and names only the architectures that it was built for. */
@@ -163,6 +163,18 @@ asection *code_section_at(bfd *file, uint64_t address)
             return section;
     }
     return NULL;
+}
+
+struct code_extent binary_code_extent(const struct binary *binary)
+{
+    struct code_extent code = {UINT64_MAX, 0};
+    for (const asection *section = binary->file->sections; section; section = section->next) {
+        if (section->flags & SEC_CODE) {
+            code.start = MIN(code.start, section->vma);
+            code.end = MAX(code.end, section->vma + section->size);
+        }
+    }
+    return code;
 }
 
 uint64_t binary_address_of_offset(const struct binary *binary, uint64_t file_offset)

@@ -46,6 +46,12 @@ asymbol **binary_dynamic_symbols(struct binary *binary);
 /* The executable section of file that holds the address, or NULL. */
 asection *code_section_at(bfd *file, uint64_t address);
 
+/* From the lowest address of code to just past the highest. */
+struct code_extent {
+    uint64_t start, end;
+};
+struct code_extent binary_code_extent(const struct binary *binary);
+
 /* 0 if there is no code at that place in the file. */
 uint64_t binary_address_of_offset(const struct binary *binary, uint64_t file_offset);
 

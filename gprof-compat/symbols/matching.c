@@ -43,21 +43,17 @@ static bool fail_mismatch(const struct binary *binary, const char *what, uint64_
 static bool samples_match(const struct profile *profile, struct binary *binary, GError **error)
 {
     enum { PROFIL_SPARE = 16 };
-    uint64_t low = UINT64_MAX, high = 0, outside = 0, stray = 0;
-    for (const asection *section = binary->file->sections; section; section = section->next) {
-        if (section->flags & SEC_CODE) {
-            low = MIN(low, section->vma);
-            high = MAX(high, section->vma + section->size);
-        }
-    }
+    struct code_extent code = binary_code_extent(binary);
+    uint64_t outside = 0, stray = 0;
     TALLY_EACH(sample, &profile->samples) {
         uint64_t first = sample->frames[0]->key.address;
-        if (first >= high + PROFIL_SPARE || sample->frames[sample->depth - 1]->key.address < low) {
+        if (first >= code.end + PROFIL_SPARE ||
+            sample->frames[sample->depth - 1]->key.address < code.start) {
             outside += tally_amount(&profile->samples, sample);
             stray = first;
         }
     }
-    if (outside && outside == profile->samples.total && stray >= high && !profile->calls.total)
+    if (outside && outside == profile->samples.total && stray >= code.end && !profile->calls.total)
         return fail_mismatch(binary, "samples", stray, error);
     if (outside)
         note("warning: %.2f%% of the samples are outside the code of %s, as at 0x%" PRIx64

@@ -206,15 +206,14 @@ bool is_glue(const struct function *function)
     return g_str_has_prefix(function->symbol, "_ZT");
 }
 
-static void note_pointer(struct code *code, uint64_t address, uint64_t low, uint64_t high)
+static void note_pointer(struct code *code, uint64_t address, struct code_extent extent)
 {
-    if (address >= low && address < high)
+    if (address >= extent.start && address < extent.end)
         catalog_intern(&code->pointers, &address, sizeof address, sizeof address);
 }
 
 /* Relocations and exported symbols are data too. Code has a pointer in a lea, or as a constant. */
-static void find_pointers_in(struct code *code, const asection *section, uint64_t low,
-                             uint64_t high)
+static void find_pointers_in(struct code *code, const asection *section, struct code_extent extent)
 {
     enum { LEA = 0x8d, ADDRESSING_BITS = 0xc7, RIP_RELATIVE = 0x05, LEA_SIZE = 6 };
     const uint8_t *bytes = contents_of(code->binary, section);
@@ -222,28 +221,20 @@ static void find_pointers_in(struct code *code, const asection *section, uint64_
     bool is_fixed = !(code->binary->file->flags & DYNAMIC);
     for (uint64_t at = 0; bytes && at + sizeof at <= section->size; at += is_code ? 1 : 4) {
         if (!is_code || is_fixed)
-            note_pointer(code, is_code ? bfd_getl32(bytes + at) : bfd_getl64(bytes + at), low,
-                         high);
+            note_pointer(code, is_code ? bfd_getl32(bytes + at) : bfd_getl64(bytes + at), extent);
         if (is_code && bytes[at] == LEA && (bytes[at + 1] & ADDRESSING_BITS) == RIP_RELATIVE)
             note_pointer(code, section->vma + at + LEA_SIZE + bfd_getl_signed_32(bytes + at + 2),
-                         low, high);
+                         extent);
     }
 }
 
 static void find_pointers(struct code *code)
 {
     catalog_init(&code->pointers);
-    uint64_t low = UINT64_MAX, high = 0;
-    const asection *sections = code->binary->file->sections;
-    for (const asection *section = sections; section; section = section->next) {
-        if (section->flags & SEC_CODE) {
-            low = MIN(low, section->vma);
-            high = MAX(high, section->vma + section->size);
-        }
-    }
-    for (const asection *section = sections; section; section = section->next) {
+    struct code_extent extent = binary_code_extent(code->binary);
+    for (const asection *section = code->binary->file->sections; section; section = section->next) {
         if (section->flags & SEC_ALLOC)
-            find_pointers_in(code, section, low, high);
+            find_pointers_in(code, section, extent);
     }
 }
 

@@ -1,12 +1,12 @@
 #include "watch/code_file.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "../../lib/process/outside_view.h"
+#include "symbols/build_id.h"
 #include "watch/remote_memory.h"
 
 enum { MAX_COPIED_SIZE = 1 << 30 };
@@ -104,16 +104,6 @@ static void read_segments(struct code_file *file)
     }
 }
 
-static char *build_id_of(Elf *elf)
-{
-    const void *bytes = NULL;
-    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-    GString *text = g_string_new(NULL);
-    for (ssize_t i = 0; i < size; i++)
-        g_string_append_printf(text, "%02x", ((const uint8_t *)bytes)[i]);
-    return g_string_free(text, FALSE);
-}
-
 static struct code_file *open_code_file(struct task_id task, uintptr_t base, const char *path,
                                         const uint8_t *head)
 {
@@ -128,7 +118,7 @@ static struct code_file *open_code_file(struct task_id task, uintptr_t base, con
         return NULL;
     struct code_file *file = g_new0(struct code_file, 1);
     file->path = g_strdup(path);
-    file->build_id = build_id_of(elf);
+    file->build_id = read_build_id(elf);
     memcpy(file->head, head, sizeof file->head);
     file->machine = header.e_machine;
     file->elf = elf;
