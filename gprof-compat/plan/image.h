@@ -7,6 +7,7 @@
 #include <glib.h>
 
 #include "../../lib/patch/plan_layout.h"
+#include "support/arrays.h"
 
 struct section {
     const char *name;
@@ -30,11 +31,7 @@ void image_close(struct image *image);
 /* Fills in the pointers in its data, which is a private copy. */
 void image_relocate(struct image *image);
 
-#define FOR_EACH_SECTION(each, image)                                                              \
-    for (const struct section *(each) = (const void *)(image)->sections->data;                     \
-         (each) <                                                                                  \
-         (const struct section *)(const void *)(image)->sections->data + (image)->sections->len;   \
-         (each)++)
+#define FOR_EACH_SECTION(each, image) FOR_EACH_IN(const struct section, each, (image)->sections)
 
 static inline bool section_is_code(const struct section *section)
 {

@@ -73,10 +73,6 @@ struct reference {
     uint64_t target;
 };
 
-#define FOR_EACH_IN(type, each, array)                                                             \
-    for (__typeof__(type) *(each) = (void *)(array)->data;                                         \
-         (each) && (each) < (__typeof__(type) *)(void *)(array)->data + (array)->len; (each)++)
-
 static inline bool is_within_code(const struct survey *survey, uint64_t address)
 {
     return address >= survey->image->code_start && address < survey->image->code_end;
@@ -121,10 +117,9 @@ void survey_note_jump(struct survey *survey, struct routine *from, uint64_t targ
 /* pointers.c: */
 void survey_scan_data(struct survey *survey);
 
-/* loads.c: */
-void survey_follow_loads(struct survey *survey);
-
 /* entries.c, which finds the doubts about how each routine is entered: */
 void survey_judge_entries(struct survey *survey);
+/* loads.c: */
+void survey_follow_loads(struct survey *survey);
 
 #endif

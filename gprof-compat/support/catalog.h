@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+#include "support/arrays.h"
+
 struct catalog {
     GPtrArray *values;
     struct catalog_slot *slots;
@@ -38,12 +40,5 @@ static inline guint catalog_index(const void *value)
 }
 
 #define CATALOG_EACH(type, value, catalog) ARRAY_EACH(type, value, (catalog)->values)
-
-/* Declares type *value and runs through a GPtrArray. */
-#define ARRAY_EACH(type, value, array)                                                             \
-    for (guint value##_index = 0, value##_done = 0; !value##_done; value##_done = 1)               \
-        for (__typeof__(type) *(value) = NULL;                                                     \
-             value##_index < (array)->len && ((value) = (array)->pdata[value##_index], 1);         \
-             value##_index++)
 
 #endif

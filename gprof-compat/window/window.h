@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "../../lib/write/window_layout.h"
+#include "support/arrays.h"
 
 /* In microseconds, as are all times here. A duration of 0 has no limit. */
 struct window_plan {
@@ -61,10 +62,7 @@ struct answer {
 /* The struct answer of each letter in all boxes. The caller frees the array. */
 GArray *window_answers(const struct window *window);
 
-#define ANSWERS_EACH(answer, answers)                                                              \
-    for (const struct answer *(answer) = (const struct answer *)(answers)->data;                   \
-         (answer) && (answer) < (const struct answer *)(answers)->data + (answers)->len;           \
-         (answer)++)
+#define ANSWERS_EACH(each, answers) FOR_EACH_IN(const struct answer, each, answers)
 
 /* Says nothing for a count of 0. */
 void warn_of_processes(unsigned count, pid_t example, const char *trouble);
