@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "reports/footnotes.h"
+#include "reports/format.h"
 #include "support/text.h"
 #include "symbols/uncounted.h"
 

@@ -4,6 +4,7 @@
 
 #include "commands/input.h"
 #include "reports/choice.h"
+#include "reports/focus.h"
 #include "support/colour.h"
 #include "support/messages.h"
 

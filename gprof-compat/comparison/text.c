@@ -5,6 +5,7 @@
 
 #include "comparison/sampling_error.h"
 #include "reports/footnotes.h"
+#include "reports/format.h"
 
 struct printer {
     const struct comparison *comparison;

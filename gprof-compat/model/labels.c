@@ -102,11 +102,9 @@ static void keep_labelled(struct tally *tally, GHashTable *kept)
     tally_init(&selected);
     TALLY_EACH(stack, tally) {
         if (g_hash_table_contains(kept, stack->labels))
-            tally_add(&selected, stack->labels, stack->frames, stack->depth,
-                      tally_amount(tally, stack));
+            tally_add_from(&selected, tally, stack);
     }
-    tally_clear(tally);
-    *tally = selected;
+    tally_replace(tally, &selected);
 }
 
 static bool select_by(struct profile *profile, const struct criterion *criterion,

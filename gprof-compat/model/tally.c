@@ -34,3 +34,14 @@ bool tally_add(struct tally *tally, const struct labels *labels,
     tally->total += amount;
     return true;
 }
+
+void tally_add_from(struct tally *tally, const struct tally *source, const struct stack *stack)
+{
+    tally_add(tally, stack->labels, stack->frames, stack->depth, tally_amount(source, stack));
+}
+
+void tally_replace(struct tally *tally, const struct tally *successor)
+{
+    tally_clear(tally);
+    *tally = *successor;
+}

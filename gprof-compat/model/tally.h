@@ -31,6 +31,12 @@ void tally_clear(struct tally *tally);
 bool tally_add(struct tally *tally, const struct labels *labels,
                const struct location *const *frames, size_t depth, uint64_t amount);
 
+/* Adds a stack of another tally, with its amount there. */
+void tally_add_from(struct tally *tally, const struct tally *source, const struct stack *stack);
+
+/* Clears the tally, which then takes over all that the successor holds. */
+void tally_replace(struct tally *tally, const struct tally *successor);
+
 #define TALLY_EACH(value, tally) CATALOG_EACH(const struct stack, value, &(tally)->stacks)
 
 static inline uint64_t tally_amount(const struct tally *tally, const struct stack *stack)

@@ -79,7 +79,7 @@ static void move_stacks(struct tally *to, struct tally *from, wait_reasons left_
 {
     TALLY_EACH(stack, from) {
         if (!left_out || !(left_out >> labels_wait_reason(stack->labels) & 1))
-            tally_add(to, stack->labels, stack->frames, stack->depth, tally_amount(from, stack));
+            tally_add_from(to, from, stack);
     }
     tally_clear(from);
     tally_init(from);

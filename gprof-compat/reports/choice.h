@@ -15,9 +15,4 @@ enum choosing { BY_NAME, BY_NAME_OR_PATTERN };
  * if there are none. The caller frees the set. */
 GHashTable *choose_functions(const GPtrArray *functions, const char *text, enum choosing choosing);
 
-/* Keeps the stacks that have a function of `focus` and none of `ignored`. Either set may be NULL.
- * Calls have no stacks: those to functions on the kept stacks stay, whole. */
-void keep_stacks(struct symbolizer *symbolizer, GHashTable *focus, GHashTable *ignored,
-                 bool with_inlined);
-
 #endif

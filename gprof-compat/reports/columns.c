@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "reports/format.h"
 #include "support/text.h"
 
 static const struct profile *profile_of(const struct report *report)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "model/summary.h"
+#include "reports/format.h"
 #include "reports/waiting.h"
 #include "support/text.h"
 

@@ -2,6 +2,7 @@
 #ifndef REPORTS_FOOTNOTES_H
 #define REPORTS_FOOTNOTES_H
 
+#include "model/profile.h"
 #include "reports/table.h"
 
 #define UNKNOWN_CALLS_LEGEND "? stands for calls that 'record --calls' could not count.\n"

@@ -2,6 +2,7 @@
 
 #include "model/idle_threads.h"
 #include "model/waits.h"
+#include "reports/format.h"
 #include "reports/table.h"
 #include "support/order.h"
 #include "support/text.h"

@@ -2,7 +2,8 @@
 #ifndef REPORTS_TABLE_H
 #define REPORTS_TABLE_H
 
-#include "model/profile.h"
+#include <stddef.h>
+
 #include "support/colour.h"
 
 enum { ALL_ROWS = 0 };
@@ -35,17 +36,5 @@ void table_end_row_with_start(struct table *table, const char *text);
 
 /* Frees the table. */
 void table_print(struct table *table, GString *out);
-
-/* Seconds or a number of events, with the digits that the sampling supports. */
-char *format_amount(const struct profile *profile, double amount);
-char *format_percent(uint64_t part, uint64_t whole);
-char *format_count(uint64_t count);
-char *format_calls(uint64_t calls, bool are_unknown);
-/* Three digits of an amount of any size, such as "12.3us". */
-char *format_with_unit(const struct profile *profile, double amount);
-char *format_duration(double nanoseconds);
-
-/* Such as "self s". */
-char *amount_heading(const struct profile *profile, const char *name);
 
 #endif

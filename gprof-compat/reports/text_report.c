@@ -4,6 +4,7 @@
 
 #include "reports/columns.h"
 #include "reports/footnotes.h"
+#include "reports/format.h"
 #include "reports/longest_waits.h"
 #include "support/text.h"
 

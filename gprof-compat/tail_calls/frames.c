@@ -180,8 +180,7 @@ static void fill_tally(struct filler *filler, struct tally *tally)
         size_t depth = fill_stack(filler, stack, frames);
         tally_add(&filled, stack->labels, frames, depth, tally_amount(tally, stack));
     }
-    tally_clear(tally);
-    *tally = filled;
+    tally_replace(tally, &filled);
 }
 
 void restore_tail_frames(struct symbolizer *symbolizer)

@@ -152,8 +152,7 @@ static void use_originals(struct tally *tally, GHashTable *originals)
         }
         tally_add(&moved, stack->labels, frames, stack->depth, tally_amount(tally, stack));
     }
-    tally_clear(tally);
-    *tally = moved;
+    tally_replace(tally, &moved);
 }
 
 void code_copies_resolve(struct symbolizer *symbolizer)
