@@ -43,11 +43,7 @@ static char **parse(char **words, struct request *request)
 /* A function may well have the name of a file, such as its program's. */
 static bool names_a_profile(const char *word)
 {
-    static const char GZIP_MAGIC[] = "\x1f\x8b";
-    if (g_file_test(word, G_FILE_TEST_EXISTS) &&
-        !g_file_test(word, G_FILE_TEST_IS_DIR | G_FILE_TEST_IS_REGULAR))
-        return true;
-    return g_str_equal(word, "-") || file_starts_with(word, GZIP_MAGIC) ||
+    return is_stream(word) || file_starts_with(word, GZIP_MAGIC) ||
            file_starts_with(word, GMON_COOKIE) ||
            g_regex_match_simple("\\.(pb|out)(\\.gz|\\.\\d+)?$", word, G_REGEX_RAW, 0);
 }
@@ -77,7 +73,7 @@ static gboolean is_inlined_support(void *function, G_GNUC_UNUSED void *value,
     return !((const struct function *)function)->binary && is_support_function(function);
 }
 
-static gboolean is_more_than_that(void *function, void *value, void *data)
+static gboolean is_worth_showing(void *function, void *value, void *data)
 {
     return !is_inlined_support(function, value, data);
 }
@@ -108,7 +104,7 @@ static GPtrArray *annotate_chosen(struct symbolizer *symbolizer, const char *pat
     g_autoptr(GPtrArray) functions = functions_of_profile(symbolizer, true);
     g_autoptr(GHashTable) chosen = choose_functions(functions, pattern, BY_NAME_OR_PATTERN);
     /* The wrappers around a function have its name in theirs, and would each repeat its lines. */
-    if (g_hash_table_find(chosen, is_more_than_that, NULL))
+    if (g_hash_table_find(chosen, is_worth_showing, NULL))
         g_hash_table_foreach_remove(chosen, is_inlined_support, NULL);
     GPtrArray *annotations = annotate_functions(symbolizer, chosen, true);
     drop_repeated_lambdas(annotations);

@@ -109,7 +109,7 @@ int command_diff(char **words)
                                        request.view.full_names,
                                        request.per_call || order == BY_PER_CALL_CHANGE};
     /* Which calls those options keep depends on what happened to be sampled. */
-    if ((request.gate || layout.shows_per_call) && (request.view.focus || request.view.ignore))
+    if ((request.gate || layout.shows_per_call) && narrows_stacks(&request.view))
         fatal_usage("calls have no stacks, so --fail-above and time per call take no --focus or "
                     "--ignore; choose functions with --match");
 

@@ -65,14 +65,6 @@ static int run_on_full_profile(const struct gprof_arguments *arguments, char *st
     return status;
 }
 
-/* It can be read only once. */
-static bool is_stream(const char *path)
-{
-    return g_str_equal(path, "-") ||
-           (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            !g_file_test(path, G_FILE_TEST_IS_DIR));
-}
-
 static bool has_stream(char *const *files)
 {
     while (*files && !is_stream(*files))
@@ -100,7 +92,6 @@ static int run_on_gmon_files(const struct gprof_arguments *arguments, char *stan
 /* A damaged one too, if it is compressed as ours are. */
 static bool is_full_profile(const char *path)
 {
-    static const char GZIP_MAGIC[] = "\x1f\x8b";
     if (file_starts_with(path, GZIP_MAGIC))
         return true;
     struct profile *profile = profile_new();

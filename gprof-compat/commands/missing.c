@@ -64,7 +64,6 @@ static const char *death_by(int number)
 /* A shell passes on its command's death as an exit status. */
 static const char *death_in(int status)
 {
-    enum { SHELL_SIGNAL_BASE = 128 };
     return death_by(WIFSIGNALED(status) ? WTERMSIG(status)
                                         : WEXITSTATUS(status) - SHELL_SIGNAL_BASE);
 }

@@ -1,6 +1,7 @@
 #include "commands/options.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -185,4 +186,15 @@ size_t parse_limit(const char *value, bool for_people)
     if (!g_ascii_string_to_unsigned(trimmed, 10, 0, G_MAXUINT32, &limit, NULL))
         fatal_usage("--limit takes a number of rows, or 0 for all, not '%s'", value);
     return limit;
+}
+
+double parse_percent(const char *option, const char *value)
+{
+    char *end = NULL;
+    double percent = g_ascii_strtod(value, &end);
+    bool has_number = end != value;
+    end += strspn(end, " %");
+    if (!has_number || *end || !isfinite(percent) || percent < 0)
+        fatal_usage("%s takes a percentage such as 5 or 0.5, not '%s'", option, value);
+    return percent;
 }

@@ -59,4 +59,7 @@ gint64 parse_option_seconds(const char *option, const char *value, bool may_be_z
 
 size_t parse_limit(const char *value, bool for_people);
 
+/* Such as "5" or "0.5%". */
+double parse_percent(const char *option, const char *value);
+
 #endif

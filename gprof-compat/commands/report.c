@@ -61,12 +61,9 @@ static void require_what_is_asked(struct symbolizer *symbolizer, enum grouping b
 /* Of a process whose stacks were summed with others', only its whole time and calls are known. */
 static void require_separate_processes(const struct profile *profile)
 {
-    CATALOG_EACH(const struct process, process, &profile->processes) {
-        if (process->summed_time || process->summed_calls)
-            fatal(
-                "--by process takes no thread, region or reason for more than 32 processes, whose "
-                "stacks are summed; give the files of fewer");
-    }
+    if (has_summed_processes(&profile->processes))
+        fatal("--by process takes no thread, region or reason for more than 32 processes, whose "
+              "stacks are summed; give the files of fewer");
 }
 
 static void note_if_without_lines(const GPtrArray *rows)
@@ -97,8 +94,7 @@ static void refuse_contradictions(const struct request *request, const struct re
         fatal_usage("--min-percent is for --tree and --bottom-up");
     if (request->view.match && !is_by_function && report->by != BY_LINE)
         fatal_usage("--match is for rows of functions or lines; --focus works with any");
-    if (report->shows_per_call &&
-        (is_tree || !is_by_function || request->view.focus || request->view.ignore))
+    if (report->shows_per_call && (is_tree || !is_by_function || narrows_stacks(&request->view)))
         fatal_usage("time per call needs all of a function's stacks, so it takes no --by, tree, "
                     "--focus or --ignore");
 }
@@ -128,7 +124,7 @@ static void make_table(struct report *report, const struct request *request, cha
     enum grouping by = report->by;
     struct breakdown_options options = {by, .with_inlined = request->view.with_inlined};
     report->rows = break_down(report->symbolizer, options);
-    bool is_narrowed = request->view.focus || request->view.ignore;
+    bool is_narrowed = narrows_stacks(&request->view);
     if (by == BY_FUNCTION && !is_narrowed && !request->input.thread && !request->input.region)
         add_uncounted_rows(report->symbolizer, report->rows);
     if (by == BY_LINE || by == BY_FILE)
@@ -155,7 +151,7 @@ static void keep_matching_rows(struct report *report, GHashTable *matched)
 
 static struct view load(struct report *report, struct request *request, char **files)
 {
-    bool is_narrowed = request->view.focus || request->view.ignore;
+    bool is_narrowed = narrows_stacks(&request->view);
     request->input.ignores_callers =
         report->by == BY_FUNCTION && report->shape == FLAT && !centre_of(request) && !is_narrowed;
     request->input.ignores_stacks =

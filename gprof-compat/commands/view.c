@@ -1,12 +1,9 @@
 #include "commands/view.h"
 
-#include <math.h>
-
 #include "commands/input.h"
 #include "reports/choice.h"
 #include "reports/focus.h"
 #include "support/colour.h"
-#include "support/messages.h"
 
 static GHashTable *chosen_by(const char *pattern, const GPtrArray *functions)
 {
@@ -17,7 +14,7 @@ struct view apply_view(const struct view_options *options, struct symbolizer *co
                        size_t count)
 {
     colour_choose(parse_option_choice("--color", options->colour, COLOURING_NAMES));
-    bool narrows = options->focus || options->ignore;
+    bool narrows = narrows_stacks(options);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     for (size_t i = 0; i < count && (narrows || options->match); i++)
         g_ptr_array_extend_and_steal(functions,
@@ -29,15 +26,4 @@ struct view apply_view(const struct view_options *options, struct symbolizer *co
         keep_stacks(symbolizers[i], view.focus, ignored, options->with_inlined);
     }
     return view;
-}
-
-double parse_percent(const char *option, const char *value)
-{
-    char *end = NULL;
-    double percent = g_ascii_strtod(value, &end);
-    bool has_number = end != value;
-    end += strspn(end, " %");
-    if (!has_number || *end || !isfinite(percent) || percent < 0)
-        fatal_usage("%s takes a percentage such as 5 or 0.5, not '%s'", option, value);
-    return percent;
 }

@@ -10,6 +10,11 @@ struct view_options {
     gboolean with_inlined, full_names, json;
 };
 
+static inline bool narrows_stacks(const struct view_options *options)
+{
+    return options->focus || options->ignore;
+}
+
 #define OPTION_MATCH(view)                                                                         \
     OPTION_TEXT("match", 'm', &(view)->match, "PATTERN", "Show only these functions' rows")
 #define OPTION_INLINE(view)                                                                        \
@@ -34,8 +39,5 @@ struct view {
  * in one of them. */
 struct view apply_view(const struct view_options *options, struct symbolizer *const *symbolizers,
                        size_t count);
-
-/* Such as "5" or "0.5%". */
-double parse_percent(const char *option, const char *value);
 
 #endif

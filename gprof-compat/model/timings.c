@@ -9,22 +9,21 @@
 
 #define COMMENT_START "#region: thread "
 
-struct class
-{
+struct run_class {
     uint64_t runs, nanoseconds;
 };
 
-static uint64_t mean_of(struct class class)
+static uint64_t mean_of(struct run_class group)
 {
-    return class.nanoseconds / class.runs;
+    return group.nanoseconds / group.runs;
 }
 
 static GArray *classes_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(struct class));
+    return g_array_new(FALSE, FALSE, sizeof(struct run_class));
 }
 
-static void add_runs(struct class *sum, struct class more)
+static void add_runs(struct run_class *sum, struct run_class more)
 {
     /* Sums that would overflow stay as they are, and so does their mean. */
     if (more.runs > UINT64_MAX - sum->runs || more.nanoseconds > UINT64_MAX - sum->nanoseconds)
@@ -33,16 +32,16 @@ static void add_runs(struct class *sum, struct class more)
     sum->nanoseconds += more.nanoseconds;
 }
 
-static void add_class(GArray *classes, struct class more)
+static void add_class(GArray *classes, struct run_class more)
 {
     unsigned wanted = duration_class(mean_of(more));
     guint low = 0, high = classes->len;
     while (low < high) {
         guint middle = (low + high) / 2;
-        struct class *class = &g_array_index(classes, struct class, middle);
-        unsigned found = duration_class(mean_of(*class));
+        struct run_class *group = &g_array_index(classes, struct run_class, middle);
+        unsigned found = duration_class(mean_of(*group));
         if (found == wanted) {
-            add_runs(class, more);
+            add_runs(group, more);
             return;
         }
         if (found < wanted)
@@ -56,7 +55,7 @@ static void add_class(GArray *classes, struct class more)
 static void add_classes(GArray *classes, const GArray *more)
 {
     for (guint i = 0; i < more->len; i++)
-        add_class(classes, g_array_index(more, struct class, i));
+        add_class(classes, g_array_index(more, struct run_class, i));
 }
 
 static void add_to_timings(struct catalog *timings, const struct labels *labels,
@@ -94,8 +93,8 @@ char *region_runs_as_comment(const struct region_runs *runs)
     GString *comment = g_string_new(NULL);
     g_string_printf(comment, COMMENT_START "%" PRId64 ", runs", runs->labels->thread_id);
     for (guint i = 0; i < runs->classes->len; i++) {
-        struct class class = g_array_index(runs->classes, struct class, i);
-        g_string_append_printf(comment, " %" PRIu64 "/%" PRIu64, class.runs, class.nanoseconds);
+        struct run_class group = g_array_index(runs->classes, struct run_class, i);
+        g_string_append_printf(comment, " %" PRIu64 "/%" PRIu64, group.runs, group.nanoseconds);
     }
     g_string_append(comment, ", in ");
     for (const char *next = runs->labels->thread_name; next && *next; next++)
@@ -129,7 +128,7 @@ bool timings_add_comment(struct profile *profile, const char *comment)
     for (int64_t runs = 0, nanoseconds = 0; text_take_number(&comment, " ", &runs);) {
         if (!runs || !text_take_number(&comment, "/", &nanoseconds))
             return false;
-        add_class(classes, (struct class){runs, nanoseconds});
+        add_class(classes, (struct run_class){runs, nanoseconds});
     }
     if (!classes->len || !g_str_has_prefix(comment, NAMES) ||
         !read_names(comment + strlen(NAMES), &labels))
@@ -142,17 +141,17 @@ bool timings_add_comment(struct profile *profile, const char *comment)
 static uint64_t percentile(const GArray *classes, uint64_t runs, unsigned percent)
 {
     uint64_t longer = runs / 100 * (100 - percent) + runs % 100 * (100 - percent) / 100;
-    const struct class *class = &g_array_index(classes, struct class, classes->len - 1);
-    for (; class > (const struct class *)classes->data && class->runs <= longer; class --)
-        longer -= class->runs;
-    return mean_of(*class);
+    const struct run_class *group = &g_array_index(classes, struct run_class, classes->len - 1);
+    for (; group > (const struct run_class *)classes->data && group->runs <= longer; group--)
+        longer -= group->runs;
+    return mean_of(*group);
 }
 
 static struct timing *timing_of(const GArray *classes)
 {
-    struct class all = {0};
+    struct run_class all = {0};
     for (guint i = 0; i < classes->len; i++)
-        add_runs(&all, g_array_index(classes, struct class, i));
+        add_runs(&all, g_array_index(classes, struct run_class, i));
     struct timing timing = {
         .runs = all.runs,
         .mean = all.runs ? mean_of(all) : 0,

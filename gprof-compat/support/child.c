@@ -124,7 +124,6 @@ int run_child(char **arguments, char **environment, bool wait_for_all, const cha
 
 void exit_like_child(int status)
 {
-    enum { SHELL_SIGNAL_BASE = 128 };
     if (WIFEXITED(status))
         exit(WEXITSTATUS(status));
     scratch_remove();

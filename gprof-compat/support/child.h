@@ -9,6 +9,9 @@
 /* As env(1) and timeout(1) have them. */
 enum { STATUS_OWN_FAILURE = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
+/* A shell gives a death by a signal as this plus the signal's number. */
+enum { SHELL_SIGNAL_BASE = 128 };
+
 /* Returns the wait status. Exits with 126 or 127, giving the advice, if it cannot be run. Ctrl-C
  * reaches the program alone, and requests to terminate are passed on to it. With wait_for_all, it
  * also waits for the processes that the program leaves behind. */

@@ -2,6 +2,13 @@
 
 #include <glib.h>
 
+bool is_stream(const char *path)
+{
+    return g_str_equal(path, "-") ||
+           (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            !g_file_test(path, G_FILE_TEST_IS_DIR));
+}
+
 bool file_starts_with(const char *path, const char *magic)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))

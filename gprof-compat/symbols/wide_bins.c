@@ -73,7 +73,6 @@ static bool join_pieces(struct spreader *spreader, const struct stack *bin, uint
         profile_stored_frames(profile, &(struct stored_frame){.symbol = intern(name)}, 1);
     struct location *location =
         profile_described_location(profile, bin->frames[0]->key.mapping, first, frames);
-    location->stored = frames;
     spreader->has_joined = true;
     return tally_add(&profile->samples, bin->labels, &(const struct location *){location}, 1,
                      amount);
