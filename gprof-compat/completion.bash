@@ -13,6 +13,7 @@ _gmon2() {
         for ((at = 2; at < COMP_CWORD; at++)); do
             case ${COMP_WORDS[at]} in
             -o | --output | -p | --pid | -d | --duration | --delay) [[ ${COMP_WORDS[++at]} == = ]] && ((at++)) ;;
+            --calls) [[ ${COMP_WORDS[at + 1]} == = ]] && ((at += 2)) ;;
             -*) ;;
             *) return ;; # the rest belongs to the recorded program
             esac

@@ -26,6 +26,8 @@ def test_completion(lab):
     assert complete(lab, "diff", "--only-wait", "lock,fi") == ["lock,file"]
     assert complete(lab, "export", "--format", "f") == ["folded"]
     assert "printf" in complete(lab, "record", "-o", "out.pb", "--", "print")
+    assert complete(lab, "record", "--calls", "=", "lzma", "--wa") == ["--wall"]
+    assert "printf" in complete(lab, "record", "--calls", "=", "lzma", "print")
     assert complete(lab, "record", "ls", "--no") == []
 
 
