@@ -10,12 +10,15 @@
 
 enum { NAME_WIDTH = 60, ROOM_FOR_CODE = 30, CALLEES_SHOWN = 4 };
 
+#define ARROW "-> "
+
 /* One function's table. */
 struct printer {
     const struct annotated_source *annotated;
     const struct profile *profile;
     struct table *table;
     GPtrArray *texts; /* of last cells, which must outlive the table */
+    size_t width;     /* 0 for no limit */
     size_t margin;    /* the indentation that is left out */
 };
 
@@ -23,6 +26,15 @@ static char *name_of(const struct annotated_source *annotated, const struct func
 {
     return annotated->full_names ? caption_full(annotated->captions, function)
                                  : caption_short(annotated->captions, function, NAME_WIDTH);
+}
+
+/* The numbers take up to half a terminal, and parameters must not push the name out of the rest. */
+static char *callee_name(const struct printer *printer, const struct function *function)
+{
+    if (!printer->width)
+        return name_of(printer->annotated, function);
+    return caption_short(printer->annotated->captions, function,
+                         MIN(NAME_WIDTH, printer->width / 2));
 }
 
 static void add_amount_heading(const struct printer *printer, const char *name)
@@ -62,7 +74,18 @@ struct table_row {
     bool has_unknown_calls;
     const struct line_runs *runs;
     size_t number; /* 0 for a row that is no line */
+    bool is_callee;
 };
+
+/* Unlike code, a name says most at its end. So it gives up its indentation, and then its start. */
+static char *fit_callee(const void *subject, size_t room)
+{
+    const char *text = subject, *name = strstr(text, ARROW) + strlen(ARROW);
+    size_t needed = strlen(ARROW) + text_width(name);
+    int indent = (int)MIN(strspn(text, " "), room - MIN(room, needed));
+    g_autofree char *fitted = text_fit(name, room - strlen(ARROW));
+    return g_strdup_printf("%*s" ARROW "%s", indent, "", fitted);
+}
 
 /* Takes the text. */
 static void add_row(const struct printer *printer, struct table_row row, char *text)
@@ -81,7 +104,10 @@ static void add_row(const struct printer *printer, struct table_row row, char *t
     table_add_number(table, row.number ? format_count(row.number) : g_strdup(""));
     table_colour_cell(table, FAINT);
     g_ptr_array_add(printer->texts, text);
-    table_end_row_with_start(table, text);
+    if (row.is_callee && printer->width)
+        table_end_row(table, fit_callee, text);
+    else
+        table_end_row_with_start(table, text);
     if (!row.number)
         table_colour_row(table, FAINT);
 }
@@ -103,16 +129,18 @@ static void add_callees(const struct printer *printer, const struct annotated_li
         if (!is_worth_a_row(printer, callee) ||
             (++worthy > CALLEES_SHOWN && annotated->least_percent > 0))
             continue;
-        g_autofree char *name = name_of(annotated, callee->key.function);
+        g_autofree char *name = callee_name(printer, callee->key.function);
         bool is_unknown =
             !callee->is_inlined && calls_are_unknown(annotated->symbolizer, callee->key.function);
-        add_row(printer, (struct table_row){callee->cost, .has_unknown_calls = is_unknown},
-                g_strdup_printf("%*s  -> %s%s", indent, "", name,
-                                callee->is_inlined ? ", inlined" : ""));
+        add_row(
+            printer,
+            (struct table_row){callee->cost, .has_unknown_calls = is_unknown, .is_callee = true},
+            g_strdup_printf("%*s  " ARROW "%s%s", indent, "", name,
+                            callee->is_inlined ? ", inlined" : ""));
     }
     if (worthy > CALLEES_SHOWN && annotated->least_percent > 0)
         add_row(printer, (struct table_row){0},
-                g_strdup_printf("%*s  -> and %zu more", indent, "", worthy - CALLEES_SHOWN));
+                g_strdup_printf("%*s  " ARROW "and %zu more", indent, "", worthy - CALLEES_SHOWN));
 }
 
 static void add_line(const struct printer *printer, const struct listing *listing,
@@ -189,7 +217,11 @@ static void append_excerpt(const struct annotated_source *annotated, const struc
     append_listing_title(annotated, listing, source, g_string_append_c(out, '\n'));
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     size_t width = annotated->full_names ? 0 : terminal_width(STDOUT_FILENO);
-    struct printer printer = {annotated, annotated->symbolizer->profile, table_new(width), texts,
+    struct printer printer = {annotated,
+                              annotated->symbolizer->profile,
+                              table_new(width),
+                              texts,
+                              width,
                               width ? common_indentation(excerpt, source) : 0};
     table_want_more_room(printer.table, ROOM_FOR_CODE);
     add_headings(&printer);

@@ -123,6 +123,8 @@ def test_a_lambda_is_listed_once_and_fits_a_terminal(lab):
     (number,) = [number for number, line in enumerate(lines, 1) if "[&]" in line]
     assert [function["label"] for function in annotated(lab, f"shop.cpp:{number}")] == [f"lambda in main (shop.cpp:{number})"]
     assert re.search(r"\d  \[\[gnu::noinline\]\] void add", on_terminal(lab, "annotate", "Shelf::add"))
+    narrow = on_terminal(lab, "annotate", "main", columns=56)
+    assert re.search(r"-> \.\.\..*::add\b", narrow), "a callee keeps the end of its name"
 
 
 def test_block_counts_of_a_gmon_file(lab):
