@@ -7,7 +7,7 @@ template <int Milliseconds> [[gnu::noinline]] int nap()
     return usleep(Milliseconds * 1000) + 1;
 }
 
-[[gnu::noipa]] int run(const std::function<int()> &step)
+[[gnu::noinline]] int run(const std::function<int()> &step)
 {
     return step() + 1;
 }
