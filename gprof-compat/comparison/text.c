@@ -53,7 +53,9 @@ static void add_headings(const struct printer *printer)
     }
     if (printer->has_total) {
         add_heading(table, amount_heading(printer->profile, "total"), false);
+        table_make_dispensable(table);
         add_heading(table, g_strdup("change "), false);
+        table_make_dispensable(table);
     }
     if (printer->has_causes)
         add_heading(table, g_strdup("explains "), false);

@@ -8,6 +8,7 @@ enum {
     GAP = 2,
     MAX_COLUMNS = 24,
     WANTED_ROOM = 24,
+    SCANT_ROOM = 12,
     LEAST_ROOM = 8,
     ROOM_WITHOUT_LIMIT = 60, /* past this, C++ names are shortened even in a file */
     TEXT_COLUMN_SHARE = 5,   /* an inner text column takes at most a fifth of the width */
@@ -26,7 +27,7 @@ struct table {
     GArray *cells;
     size_t width, column, wanted_room;
     size_t column_widths[MAX_COLUMNS];
-    bool is_optional[MAX_COLUMNS];
+    bool is_optional[MAX_COLUMNS], is_dispensable[MAX_COLUMNS];
 };
 
 size_t terminal_width(int descriptor)
@@ -71,6 +72,11 @@ void table_add_text(struct table *table, char *printable)
 void table_make_optional(struct table *table)
 {
     table->is_optional[table->column - 1] = true;
+}
+
+void table_make_dispensable(struct table *table)
+{
+    table->is_dispensable[table->column - 1] = true;
 }
 
 void table_want_more_room(struct table *table, size_t more)
@@ -142,18 +148,24 @@ static void append_last_cell(const struct table *table, const struct cell *cell,
 }
 
 /* A column that is left out gets a width of 0. Returns the width of those that stay. */
-static size_t choose_columns(struct table *table)
+static size_t drop_columns(struct table *table, const bool may_go[], size_t used, size_t room)
 {
-    size_t used = 0;
-    for (size_t column = 0; column < MAX_COLUMNS; column++)
-        used += table->column_widths[column] ? table->column_widths[column] + GAP : 0;
     for (size_t column = MAX_COLUMNS; table->width && column-- > 0;) {
-        if (table->is_optional[column] && used + table->wanted_room > table->width) {
+        if (may_go[column] && used + room > table->width) {
             used -= table->column_widths[column] + GAP;
             table->column_widths[column] = 0;
         }
     }
     return used;
+}
+
+static size_t choose_columns(struct table *table)
+{
+    size_t used = 0;
+    for (size_t column = 0; column < MAX_COLUMNS; column++)
+        used += table->column_widths[column] ? table->column_widths[column] + GAP : 0;
+    used = drop_columns(table, table->is_optional, used, table->wanted_room);
+    return drop_columns(table, table->is_dispensable, used, SCANT_ROOM);
 }
 
 void table_print(struct table *table, GString *out)

@@ -19,6 +19,8 @@ void table_add_text(struct table *table, char *printable);
 
 /* The column of the cell just added may be left out, from the right, to make room for the last. */
 void table_make_optional(struct table *table);
+/* Likewise, but after all of those, and only if the last would have hardly any room. */
+void table_make_dispensable(struct table *table);
 
 /* Asks for more room for the last column, at the cost of optional ones. */
 void table_want_more_room(struct table *table, size_t more);
