@@ -3,14 +3,14 @@
 import os
 
 import pytest
-from support.command import gmon2
+from support.command import folded_stacks
+from support.marks import x86_64_only
 from support.paths import BUILD, PROGRAMS, ROOT
 from support.tolerance import TRACE, about
 from support.workspace import LINK_GMON2
 
 WALK = [f"-I{ROOT}/lib", f"-I{ROOT}/arch/{os.uname().machine}", BUILD / "tests/unit/unwind/libwalk.a"]
 COMPARE = [PROGRAMS / "unwind/compare.c", *WALK, "-Wl,--wrap=pthread_create"]
-x86_only = pytest.mark.skipif(os.uname().machine != "x86_64", reason="needs x86-64")
 
 
 def build_plugins(ws, *large_flags):
@@ -57,7 +57,7 @@ def test_walk_agrees_with_libgcc_during_exceptions(ws):
     assert_agreement(ws, least_complete=0.97)
 
 
-@x86_only
+@x86_64_only
 @pytest.mark.parametrize("ibt", [False, True])
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
 def test_walk_leaves_each_plt_instruction(ws, linker, ibt):
@@ -72,13 +72,12 @@ def test_walk_leaves_each_plt_instruction(ws, linker, ibt):
 def share_of_stacks(ws, scene, *frames):
     """The share of a scene's samples whose stacks are whole and hold these frames in order."""
     ws.run("./prog", scene, env={"GMON2_PROFILE": "gmon2.pb"})
-    lines = gmon2(ws, "export", "--format=folded").stdout.splitlines()
     matching = total = 0
-    for stack, samples in (line.rsplit(" ", 1) for line in lines):
+    for stack, samples in folded_stacks(ws).items():
         names = iter(stack.split(";"))
-        total += float(samples)
+        total += samples
         if "[truncated]" not in stack and all(frame in names for frame in frames):
-            matching += float(samples)
+            matching += samples
     return matching / total
 
 
@@ -111,11 +110,10 @@ def test_a_call_that_ends_its_function_keeps_its_caller(ws, link):
 
 def seconds_under(ws, *frames):
     """The time of the whole stacks that have these frames next to each other."""
-    lines = gmon2(ws, "export", "--format=folded").stdout.splitlines()
     wanted = ";".join(["", *frames, ""])
     return sum(
-        float(milliseconds) / 1000
-        for stack, milliseconds in (line.rsplit(" ", 1) for line in lines)
+        milliseconds / 1000
+        for stack, milliseconds in folded_stacks(ws).items()
         if stack.startswith("_start;") and wanted in f"{stack};"
     )
 
@@ -126,7 +124,7 @@ def run_routine(ws, routine, *flags):
     ws.run("./prog", routine, env={"GMON2_PROFILE": "gmon2.pb"})
 
 
-@x86_only
+@x86_64_only
 @pytest.mark.parametrize(
     "routine, mark",
     [
@@ -143,7 +141,7 @@ def test_assembly_without_unwind_data_is_charged_to_its_caller(ws, routine, mark
     assert seconds_under(ws, "main", "caller", *mark, routine) == about(0.15)
 
 
-@x86_only
+@x86_64_only
 @pytest.mark.parametrize("link", ["-fplt", "-fno-plt", "-Wl,-z,ibtplt"])
 @pytest.mark.parametrize(
     "routine, mark",
@@ -155,14 +153,14 @@ def test_the_call_that_names_a_routine_wins_over_other_guesses(ws, routine, mark
     assert seconds_under(ws, "main", "caller", *mark, routine) == about(0.15)
 
 
-@x86_only
+@x86_64_only
 @pytest.mark.parametrize("routine", ["hidden_without_frame", "hidden_over_old_return"])
 def test_a_guess_that_goes_wrong_is_marked(ws, routine):
     run_routine(ws, routine)
     assert seconds_under(ws, "[guessed]", routine) == about(0.15)
 
 
-@x86_only
+@x86_64_only
 def test_generated_code_is_left_by_its_frame_pointer(ws):
     run_routine(ws, "to_be_copied")
     assert ws.gprof().seconds["caller"] == about(0.15)

@@ -1,20 +1,19 @@
 """gmon2 annotate."""
 
-import json
 import os
 import re
 import shutil
 import time
 
 import pytest
-from support.command import gmon2, on_terminal, refusal, report
+from support.command import gmon2, gmon2_json, on_terminal, refusal, report
 from support.paths import COMMAND, PROGRAMS, ROOT
 
 SOURCE = PROGRAMS / "command/lines.c"
 
 
 def annotated(lab, *arguments):
-    return json.loads(gmon2(lab, "annotate", "--json", *arguments).stdout)["functions"]
+    return gmon2_json(lab, "annotate", *arguments)["functions"]
 
 
 def line_with(function, words):

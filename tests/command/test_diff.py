@@ -1,16 +1,15 @@
 """gmon2 diff."""
 
-import json
 import random
 import re
 
 import pytest
-from support.command import gmon2, on_terminal
+from support.command import gmon2, gmon2_json, on_terminal
 from support.pprof_writer import SyntheticProfile
 
 
 def changes(lab, *arguments):
-    rows = json.loads(gmon2(lab, "diff", "--json", *arguments).stdout)["rows"]
+    rows = gmon2_json(lab, "diff", *arguments)["rows"]
     return {row["name"]: (row["old_calls"], row["new_calls"]) for row in rows}
 
 
@@ -65,7 +64,7 @@ def test_a_gate_with_no_calls_to_judge_does_not_pass(lab):
 
 
 def compared(lab, *options):
-    return json.loads(gmon2(lab, "diff", "--json", *options, "old", "new").stdout)
+    return gmon2_json(lab, "diff", *options, "old", "new")
 
 
 def causes(lab, *options):

@@ -1,14 +1,13 @@
 """The page of gmon2 flame, in Chromium and Firefox."""
 
 import contextlib
-import json
 import os
 import random
 import shutil
 
 import pytest
 from support.browsers import Chromium, Firefox
-from support.command import addresses, gmon2, refusal, report, write_gmon
+from support.command import addresses, gmon2, gmon2_json, refusal, report, report_rows, write_gmon
 from support.flame_page import Page, count, seconds
 from support.lab import Lab
 from support.paths import PROGRAMS
@@ -202,13 +201,13 @@ def line_with(text):
 
 def test_source_with_time_and_calls(browser, shop):
     page = Page(browser, shop, address="#view=source")
-    (annotated,) = json.loads(gmon2(shop, "annotate", "--json", ADD).stdout)["functions"]
+    (annotated,) = gmon2_json(shop, "annotate", ADD)["functions"]
     lines = {line["line"]: (shown(line["self"]), line["calls"]) for line in annotated["listings"][0]["lines"]}
     assert {number: listing(page)[number][:2] for number in lines} == lines
     assert "_M_realloc_insert" in listing(page)[line_with("push_back")][2]
 
     page.click(".callee", "weigh")
-    rows = json.loads(gmon2(shop, "report", "--json", "--by", "line").stdout)["rows"]
+    rows = report_rows(shop, "--by", "line")
     expected = {row["line"]: shown(row["self"]) for row in rows if "weigh" in row["name"] and row["self"]}
     assert {number: own for number, (own, _, _) in listing(page).items() if own} == expected
     assert "// </script><img id=made src=x> &amp; <!-- {{profile}}" in listing(page)[line_with("made")][2]
@@ -272,7 +271,7 @@ def test_cpu_or_elapsed_time(browser, lab):
 def test_a_run_that_mostly_waited_says_so(browser, lab):
     gmon2(lab, "record", "-q", "sleep", "0.6")
     page = Page(browser, lab)
-    elapsed = json.loads(gmon2(lab, "report", "--json").stdout)["elapsed"]
+    elapsed = gmon2_json(lab, "report")["elapsed"]
     assert seconds(page.texts("#totals > span")[1]) == shown(elapsed) and elapsed >= 0.6
     assert page.text("#warnings") == "The run mostly waited; 'gmon2 record --wall' shows where and why."
 
@@ -309,7 +308,7 @@ def test_comparison(browser, lab):
 
 
 def diff_rows(lab, *options):
-    rows = json.loads(gmon2(lab, "diff", "--json", *options, "old.pb", "gmon2.pb").stdout)["rows"]
+    rows = gmon2_json(lab, "diff", *options, "old.pb", "gmon2.pb")["rows"]
     return [(row["name"], shown(row["explains"])) for row in rows]
 
 
@@ -339,7 +338,7 @@ def test_a_comparison_leads_with_the_cause(browser, lab):
 def test_a_comparison_matches_functions_as_diff_does(browser, lab):
     SyntheticProfile().time(["work.isra.0", "main"], 100).write(lab.dir / "old.pb")
     SyntheticProfile().time(["work.constprop.3", "main"], 900).write(lab.dir / "gmon2.pb")
-    rows = json.loads(gmon2(lab, "diff", "--json", "old.pb", "gmon2.pb").stdout)["rows"]
+    rows = gmon2_json(lab, "diff", "old.pb", "gmon2.pb")["rows"]
     changes = {name: cells[2] for name, cells in Page(browser, lab, "--diff", "old.pb").table().items()}
     assert changes == {"work": "+0.800 s", "main": ""} and changes.keys() == {row["name"] for row in rows}
 

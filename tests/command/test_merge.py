@@ -1,11 +1,10 @@
 """gmon2 merge."""
 
-import json
 import random
 from collections import Counter
 
 import pytest
-from support.command import addresses, column, gmon2, refusal, report, write_gmon
+from support.command import addresses, column, gmon2, gmon2_json, refusal, report, write_gmon
 from support.gmon_file import GmonFile
 from support.paths import COMMAND
 from support.pprof_writer import SyntheticProfile
@@ -86,7 +85,7 @@ def test_full_profiles_of_different_rates(lab):
         profile = SyntheticProfile(period, comments=comments).time(["f", "main"], 250)
         profile.calls("main", "f", 3, thread_id=period, thread_name=name).write(lab.dir / name)
     gmon2(lab, "merge", "-o", "a", "a", "b")
-    summed = json.loads(gmon2(lab, "report", "--json", "a").stdout)
+    summed = gmon2_json(lab, "report", "a")
     assert summed["summary"] == ["calls: 6", "cpu total: 0.500 s", "sampler: perf"]
     assert (summed["sampled"], summed["calls"]) == (0.5, 6)
     threads = column(report(lab, "--by", "thread", "a"), "calls")

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from support.command import column, gmon2, refusal, report
+from support.command import column, gmon2, gmon2_json, refusal, report
 from support.gprof import Report
 from support.paths import PROGRAMS
 from support.pprof_writer import SyntheticProfile
@@ -61,7 +61,7 @@ def foreign(lab, types, values, stack=("f", "main"), labels=None, **fields):
 def test_sample_types(lab, types, values, fields, unit, amount):
     gmon2(lab, "merge", "-o", "again.pb", foreign(lab, types, values, **fields))
     for name in "other.pb", "again.pb":
-        result = json.loads(gmon2(lab, "report", "--json", name).stdout)
+        result = gmon2_json(lab, "report", name)
         assert (result["unit"], result["sampled"], result["rows"][0]["name"]) == (unit, amount, "f")
 
 

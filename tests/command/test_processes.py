@@ -1,22 +1,17 @@
 """Ranks and processes: record under a launcher, --by process, and a row's spread over ranks."""
 
-import json
 import os
 import random
 import shutil
 
 import pytest
-from support.command import addresses, column, gmon2, on_terminal, refusal, report, write_gmon
+from support.command import addresses, column, gmon2, on_terminal, refusal, report, report_rows, write_gmon
 from support.paths import COMMAND
 from support.pprof_reader import PprofFile
 from support.pprof_writer import SyntheticProfile
 
 # On either side of the number of files whose stacks are kept apart.
 FEW, MANY = 4, 40
-
-
-def rows(lab, *arguments):
-    return json.loads(gmon2(lab, "report", "--json", *arguments).stdout)["rows"]
 
 
 def spread(least, mean, most, most_rank):
@@ -93,7 +88,7 @@ def test_processes_keep_their_rows_through_merges(lab, ranks):
     gmon2(lab, "merge", "-o", "twice", "once")
     expected = [(n, 100, f"./solver part{n}", 0.94 if n == 1 else 0.9, n + 1) for n in range(ranks)]
     for source in files, ["twice"]:
-        found = rows(lab, "--by", "process", *source)
+        found = report_rows(lab, "--by", "process", *source)
         assert sorted((r["rank"], r["pid"], r["name"], r["self"], r["calls"]) for r in found) == expected
     merged = gmon2(lab, "report", "twice")
     assert ("least" in merged.stdout) == (ranks == FEW) != ("ranks' own files" in merged.stderr)
@@ -108,7 +103,7 @@ def test_what_a_sum_cannot_tell_is_said(lab):
 
 
 def test_a_profile_without_commands_has_its_process_too(known):
-    (row,) = rows(known, "--by", "process")
+    (row,) = report_rows(known, "--by", "process")
     assert (row["name"], row["pid"], row["rank"], row["self"]) == ("[unnamed]", 7, None, 1)
     assert "self_over_ranks" not in report(known)["walk"]
 
@@ -119,7 +114,7 @@ def test_gmon_files_have_the_ranks_of_their_names(glibc_run):
     for name, ticks in zip(files, [100, 700, 400]):
         write_gmon(lab.dir / name, samples={leaf + 2: ticks})
     assert report(lab, "-e", "prog", *files)["leaf"]["self_over_ranks"] == spread(100, 400, 700, 1)
-    by_process = rows(lab, "-e", "prog", "--by", "process", *files)
+    by_process = report_rows(lab, "-e", "prog", "--by", "process", *files)
     assert [(row["name"], row["rank"]) for row in by_process] == [(files[n], n) for n in (1, 2, 0)]
     # As with GMON_OUT_PREFIX, whose numbers are process IDs.
     assert "self_over_ranks" not in report(lab, "-e", "prog", *files[1:])["leaf"]
@@ -204,7 +199,7 @@ def test_a_path_that_is_not_utf8_is_stored_as_such_and_found_again(glibc_run):
     shutil.copy(lab.dir / "prog", lab.dir / name)
     assert gmon2(lab, "record", "-q", f"./{name}").stderr == ""
     assert PprofFile(lab.dir / "gmon2.pb").mappings[0].path == f"{lab.dir}/caf%E9 %41"
-    assert any(row["line"] for row in rows(lab, "--by", "line") if row["module"].startswith("caf"))
+    assert any(row["line"] for row in report_rows(lab, "--by", "line") if row["module"].startswith("caf"))
 
 
 def test_merge_makes_an_old_profiles_strings_utf8(lab):

@@ -1,10 +1,9 @@
 """What record says of its settings, of the whole run, and of what it could not collect."""
 
-import json
 import re
 
 import pytest
-from support.command import gmon2, report
+from support.command import gmon2, gmon2_json, report
 from support.lab import UNPROFILED
 from support.pprof_writer import SyntheticProfile
 
@@ -57,7 +56,7 @@ def test_a_mistake_is_reported_once_for_the_run(glibc_run, variable, value, word
     (line,) = result.stderr.splitlines()
     assert variable in line and words in line
     assert report(glibc_run)["leaf"]["calls"] == 3
-    assert "rate: 1000 Hz" in json.loads(gmon2(glibc_run, "report", "--json").stdout)["summary"]
+    assert "rate: 1000 Hz" in gmon2_json(glibc_run, "report")["summary"]
 
 
 def test_a_program_that_never_started_recording_is_explained(lab):

@@ -1,9 +1,7 @@
 """In a C++ project with a shared library, LTO and lambdas, diff and annotate find a planted slowdown."""
 
-import json
-
 import pytest
-from support.command import gmon2, report
+from support.command import gmon2, gmon2_json, report
 from support.paths import PROGRAMS
 
 
@@ -37,14 +35,14 @@ def line_of(words, file="main.cpp"):
 def test_the_cause_is_first_and_its_line_is_shown(lab, cc, plant, culprit, line):
     record_shop(lab, "old.pb", cc=cc)
     record_shop(lab, "new.pb", cc=cc, **plant)
-    changes = json.loads(gmon2(lab, "diff", "--json", "old.pb", "new.pb").stdout)
+    changes = gmon2_json(lab, "diff", "old.pb", "new.pb")
     first = changes["rows"][0]
     assert first["label"].startswith(culprit) and first["old_calls"] == first["new_calls"]
     assert first["explains"] > 0.7 * changes["all"]["explains"] > 0
     assert first["new_self"] < max(row["new_self"] for row in changes["rows"])
     assert culprit in gmon2(lab, "diff", "old.pb", "new.pb").stdout.splitlines()[2]
 
-    (function,) = json.loads(gmon2(lab, "annotate", "--json", first["label"], "new.pb").stdout)["functions"]
+    (function,) = gmon2_json(lab, "annotate", first["label"], "new.pb")["functions"]
     planted = [row for part in function["listings"] for row in part["lines"] if line in row["text"]]
     assert planted[0]["total"] > 0.25 * function["total"]
     assert line in gmon2(lab, "annotate", first["label"], "new.pb").stdout

@@ -1,10 +1,9 @@
 """gmon2 report."""
 
-import json
 import re
 
 import pytest
-from support.command import column, gmon2, on_terminal, refusal, report
+from support.command import column, gmon2, on_terminal, refusal, report, report_rows
 from support.paths import PROGRAMS
 from support.pprof_writer import SyntheticProfile
 from support.tolerance import about
@@ -111,7 +110,7 @@ def test_the_caller_that_takes_the_time_is_charged_with_it(recorded):
 
 
 def test_lines_and_inlined_frames(recorded):
-    rows = json.loads(gmon2(recorded, "report", "--by", "line", "--json").stdout)["rows"]
+    rows = report_rows(recorded, "--by", "line")
     source = (PROGRAMS / "command/callers.c").read_text().splitlines()
     (call,) = [row for row in rows if row["name"] == "costly" and row["calls"]]
     assert "the costly call" in source[call["line"] - 1] and call["total"] > 0.1

@@ -1,20 +1,15 @@
 """gmon2 report: trees, patterns, names that would print alike, and colour."""
 
-import json
 import random
 import re
 
 import pytest
-from support.command import column, gmon2, on_terminal, refusal, report
+from support.command import column, gmon2, on_terminal, refusal, report, report_rows
 from support.pprof_writer import SyntheticProfile
 
 
-def rows_of(lab, *arguments):
-    return json.loads(gmon2(lab, "report", "--json", *arguments).stdout)["rows"]
-
-
 def tree(lab, *arguments):
-    return [(row["depth"], row["name"], row["total"]) for row in rows_of(lab, *arguments)]
+    return [(row["depth"], row["name"], row["total"]) for row in report_rows(lab, *arguments)]
 
 
 def printed_names(text):
@@ -60,7 +55,7 @@ def test_random_trees_add_up(lab):
         profile.time(choose.choices("abcde", k=choose.randint(1, 6)), choose.randint(1, 9))
     profile.write(lab.dir / "gmon2.pb")
     flat = column(report(lab), "self")
-    top_down = rows_of(lab, "--tree", "--min-percent=0")
+    top_down = report_rows(lab, "--tree", "--min-percent=0")
     for name, seconds in flat.items():
         assert sum(row["self"] for row in top_down if row["name"] == name) == pytest.approx(seconds)
     assert {name: total for depth, name, total in tree(lab, "--bottom-up") if depth == 0} == flat
@@ -146,10 +141,10 @@ def test_no_two_functions_print_alike(lab, columns, options):
 
 def test_a_printed_name_chooses_its_function(lab):
     with_functions(lab, TWINS[:-2])
-    labels = {row["label"]: row["symbol"] for row in rows_of(lab)}
+    labels = {row["label"]: row["symbol"] for row in report_rows(lab)}
     assert labels["re::Match<> [true, false]"] == TWINS[0]
     for label, symbol in labels.items():
-        assert [row["symbol"] for row in rows_of(lab, "--match", label)] == [symbol]
+        assert [row["symbol"] for row in report_rows(lab, "--match", label)] == [symbol]
 
 
 @pytest.mark.parametrize("columns", ["70", "90"])
@@ -159,7 +154,7 @@ def test_long_hints_leave_room_for_the_name(lab, columns):
     names = printed_names(gmon2(lab, "report", env={"COLUMNS": columns}).stdout)
     for name, letter, symbol in zip(names, "AB", symbols, strict=True):
         assert f"::Create [{letter}xxx" in name
-        assert [row["symbol"] for row in rows_of(lab, "--match", name)] == [symbol]
+        assert [row["symbol"] for row in report_rows(lab, "--match", name)] == [symbol]
 
 
 def test_colour(known):

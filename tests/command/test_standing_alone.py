@@ -1,10 +1,9 @@
 """What record and merge write needs no binary."""
 
-import json
 import shutil
 
 import pytest
-from support.command import column, gmon2, refusal, report
+from support.command import column, gmon2, refusal, report, report_rows
 from support.lab import UNPROFILED
 
 VIEWS = [
@@ -50,7 +49,7 @@ def test_namesakes_stay_apart(lab):
     build_namesakes(lab)
     gmon2(lab, "record", "-q", "./prog")
     (lab.dir / "prog").unlink()
-    rows = json.loads(gmon2(lab, "report", "--json", "--inline").stdout)["rows"]
+    rows = report_rows(lab, "--inline")
     symbols = [row["symbol"] for row in rows]
     assert [symbols.count(name) for name in ("helper", "step", "spin_ms")] == [2, 2, 1]
 

@@ -1,6 +1,5 @@
 """A function that ends in a jump is the caller, though the callee returns past it."""
 
-import platform
 import re
 
 import pytest
@@ -9,6 +8,7 @@ from support.command import column, gmon2, report
 from support.counting import cold_and_hot, record_calls
 from support.gprof import Report
 from support.lab import UNPROFILED
+from support.marks import x86_64_only
 
 SOURCE = "command/tail_calls.c"
 DIRECT = {
@@ -55,7 +55,7 @@ def test_true_callers_from_either_file(lab, build):
     assert column(report(lab, "--callers", "joint", "--exe", "prog"), "calls") == TRUTH["joint"]
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="--calls is for x86-64")
+@x86_64_only
 @cold_and_hot
 @pytest.mark.parametrize("build", ["gcc -O2", "gcc -Os -no-pie -fno-pie", "clang -O2 -fcf-protection"])
 def test_true_callers_without_pg(lab, build, patch):

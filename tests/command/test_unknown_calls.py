@@ -1,10 +1,9 @@
 """Functions that `record --calls` could not count, in report and diff."""
 
-import json
 import re
 
 import pytest
-from support.command import gmon2, report
+from support.command import gmon2, gmon2_json, report
 from support.pprof_writer import SyntheticProfile
 
 
@@ -35,7 +34,7 @@ def test_they_never_fail_the_gate(lab, uncounted):
     write(lab.dir / "old", uncounted, {"hard": 3})
     write(lab.dir / "new", None, {"hard": 3000, "idle": 5000})
     gmon2(lab, "diff", "--fail-above=0", "old", "new")
-    rows = json.loads(gmon2(lab, "diff", "--json", "old", "new").stdout)["rows"]
+    rows = gmon2_json(lab, "diff", "old", "new")["rows"]
     assert rows == []
 
 
@@ -43,5 +42,5 @@ def test_diff_marks_them(lab):
     write(lab.dir / "old", "0", {})
     SyntheticProfile().time(["hard", "main"], 500).calls("main", "hard", 7).write(lab.dir / "new")
     assert re.search(r"\+0.495 +\? +7 +\? .* hard\n", gmon2(lab, "diff", "old", "new").stdout)
-    first = json.loads(gmon2(lab, "diff", "--json", "old", "new").stdout)["rows"][0]
+    first = gmon2_json(lab, "diff", "old", "new")["rows"][0]
     assert (first["old_calls"], first["new_calls"], first["calls_unknown"]) == (None, 7, True)

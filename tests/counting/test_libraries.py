@@ -1,9 +1,7 @@
 """--calls=PATTERNS."""
 
-import json
-
 import pytest
-from support.command import gmon2
+from support.command import report_rows
 from support.counting import UNKNOWN, among, cold_and_hot, counts, record_calls
 from support.lab import UNPROFILED
 
@@ -29,7 +27,7 @@ def test_without_a_pattern_only_calls_into_a_library_are_counted(lab):
     record_calls(lab, "./prog", 1, *PLUGINS)
     found = counts(lab)
     assert found["linked_entry"] == TIMES and not found.get("linked_inner")
-    rows = json.loads(gmon2(lab, "report", "--json", "--callers", "linked_entry").stdout)["rows"]
+    rows = report_rows(lab, "--callers", "linked_entry")
     assert [(row["name"], row["calls"]) for row in rows] == [("main", TIMES)]
 
 

@@ -1,11 +1,10 @@
 """Time in a library goes to the calling function, and its stacks are whole."""
 
 import re
-from collections import Counter
 
 import pytest
 from ports.targets import CROSS_TARGETS, TARGETS, case
-from support.command import gmon2
+from support.command import folded_stacks
 from support.tolerance import about
 
 WALKED = [
@@ -25,11 +24,7 @@ CHAIN = "enter_library;variadic;floats;grows;large;chooses;leaf"
 
 
 def seconds_by_stack(ws):
-    stacks = Counter()
-    for line in gmon2(ws, "export", "--format", "folded", "full.pb.gz").stdout.splitlines():
-        stack, milliseconds = line.rsplit(" ", 1)
-        stacks[stack] += float(milliseconds) / 1000
-    return stacks
+    return {stack: milliseconds / 1000 for stack, milliseconds in folded_stacks(ws, "full.pb.gz").items()}
 
 
 @pytest.mark.parametrize("build", WALKED)

@@ -1,12 +1,11 @@
 """What earlier releases wrote and linked must keep working. The values here never change."""
 
-import json
 import platform
 import shutil
 import subprocess
 
 import pytest
-from support.command import column, gmon2, report
+from support.command import column, gmon2, gmon2_json, report
 from support.paths import LIBDIR, ROOT
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the binaries are x86-64's")
@@ -48,7 +47,7 @@ def test_full_profile(old):
     assert milliseconds(rows, "total")["main"] == 27
     assert column(report(old, "--region", "batch", *arguments), "calls") == {"leaf": 1000}
     assert milliseconds(report(old, "--thread", "worker", *arguments)) == {"worker": 60}
-    assert "calls: 1293" in json.loads(gmon2(old, "report", "--json", *arguments).stdout)["summary"]
+    assert "calls: 1293" in gmon2_json(old, "report", *arguments)["summary"]
 
 
 def test_recorded_profile_needs_no_binary(old):
@@ -90,7 +89,7 @@ def test_ranks_limits_and_escaped_names(with_ranks):
     ranks = ["job-0.pb", "job-1.pb"]
     regions = report(with_ranks, "--by", "region", *ranks)
     assert column(regions, "calls") == {"[no region]": 4, "[other]": 600, "caf%E9": 40}
-    processes = json.loads(gmon2(with_ranks, "report", "--json", "--by", "process", *ranks).stdout)
+    processes = gmon2_json(with_ranks, "report", "--by", "process", *ranks)
     assert [(row["name"], row["rank"], row["calls"]) for row in processes["rows"]] == [
         ("./job", 0, 322),
         ("./job", 1, 322),

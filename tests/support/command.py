@@ -15,10 +15,23 @@ def gmon2(ws, *arguments, **options):
     return ws.run(COMMAND, *arguments, **options)
 
 
+def gmon2_json(ws, command, *arguments, **options):
+    return json.loads(gmon2(ws, command, "--json", *arguments, **options).stdout)
+
+
+def report_rows(ws, *arguments, **options):
+    return gmon2_json(ws, "report", *arguments, **options)["rows"]
+
+
 def report(ws, *arguments, **options):
     """The rows of gmon2 report, by name."""
-    rows = json.loads(gmon2(ws, "report", "--json", *arguments, **options).stdout)["rows"]
-    return {row["name"]: row for row in rows}
+    return {row["name"]: row for row in report_rows(ws, *arguments, **options)}
+
+
+def folded_stacks(ws, *arguments):
+    """The samples of each stack, which is spelt "outer;inner"."""
+    lines = gmon2(ws, "export", "--format", "folded", *arguments).stdout.splitlines()
+    return {stack: int(samples) for stack, samples in (line.rsplit(" ", 1) for line in lines)}
 
 
 def column(rows, name):

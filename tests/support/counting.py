@@ -1,10 +1,8 @@
 """Runs programs under gmon2 record --calls."""
 
-import json
-
 import pytest
 
-from .command import gmon2
+from .command import gmon2, report_rows
 
 UNKNOWN = "unknown"
 # With `on`, each arc gets its own stub at its first call. Otherwise most stay with the hook.
@@ -22,7 +20,7 @@ def record_calls(lab, *command, option="--calls", env=None, **options):
 
 def counts(lab, *arguments):
     """Each function's calls by its name, or UNKNOWN."""
-    rows = json.loads(gmon2(lab, "report", "--json", *arguments).stdout)["rows"]
+    rows = report_rows(lab, *arguments)
     return {row["name"]: UNKNOWN if row.get("calls_unknown") else row["calls"] for row in rows}
 
 

@@ -1,7 +1,6 @@
 """gmon2 record --wall, on real programs."""
 
 import errno
-import json
 import os
 import re
 import shutil
@@ -9,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support.command import column, gmon2, refusal, report
+from support.command import column, folded_stacks, gmon2, gmon2_json, refusal, report, report_rows
 from support.lab import NOBODY, UNPROFILED
 from support.marks import x86_64_only
 from support.paths import PREFIX, ROOT
@@ -43,8 +42,7 @@ def reasons(lab, *options):
 
 
 def stacks(lab, *options):
-    lines = gmon2(lab, "export", "--format", "folded", "--no-inline", *options).stdout.splitlines()
-    return {stack: int(samples) for stack, samples in (line.rsplit(" ", 1) for line in lines)}
+    return folded_stacks(lab, "--no-inline", *options)
 
 
 def main_reason(lab, function):
@@ -146,9 +144,9 @@ def test_threads_regions_and_children(lab):
     assert reasons(lab, BLOCKED, "--thread", "a/b")["sleep"] == near(2 * NAP)
     assert reasons(lab, BLOCKED, "--region", "child")["sleep"] == near(NAP)
     # A thread's waits and its calls are in one row.
-    threads = json.loads(gmon2(lab, "report", "--json", "--wall", "--by", "thread").stdout)["rows"]
+    threads = report_rows(lab, "--wall", "--by", "thread")
     assert len(threads) == 4 and all(row["calls"] and row["self"] > NAP for row in threads)
-    processes = json.loads(gmon2(lab, "report", "--json", "--wall", "--by", "process").stdout)["rows"]
+    processes = report_rows(lab, "--wall", "--by", "process")
     assert len(processes) == 2
 
 
@@ -156,7 +154,7 @@ def test_threads_regions_and_children(lab):
 def test_each_process_has_its_waits(lab, count):
     script = f"for i in $(seq {count}); do sleep 0.5 & done; wait; exec sleep 0.3"
     gmon2(lab, "record", "--wall", "-q", "sh", "-c", script)
-    rows = json.loads(gmon2(lab, "report", "--json", "--wall", "--by", "process").stdout)["rows"]
+    rows = report_rows(lab, "--wall", "--by", "process")
     sleepers = [row["self"] for row in rows if row["name"] == "sleep 0.5"]
     assert len(sleepers) == count and min(sleepers) > 0.3
     assert [row["self"] for row in rows if row["name"] == "sleep 0.3"] == [near(0.3)]
@@ -205,7 +203,7 @@ def test_diff_blames_the_function_that_waits_longer(lab):
     lab.build(WAITS)
     for name, milliseconds in ("old.pb", 100), ("new.pb", 600):
         gmon2(lab, "record", "--wall", "-q", "-o", name, "./prog", "idle", milliseconds, 0)
-    first = json.loads(gmon2(lab, "diff", "--wall", "--json", "old.pb", "new.pb").stdout)["rows"][0]
+    first = gmon2_json(lab, "diff", "--wall", "old.pb", "new.pb")["rows"][0]
     assert (first["name"], first["explains"]) == ("on_sleep", near(0.5))
     gmon2(lab, "record", "-q", "-o", "cpu.pb", "./prog", "idle", 1, 0)
     assert "cpu.pb has no waiting time" in refusal(lab, "diff", "--wall", "cpu.pb", "new.pb")
