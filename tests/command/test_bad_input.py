@@ -11,7 +11,7 @@ from support.command import gmon2, on_terminal, refusal, write_gmon
 from support.paths import COMMAND
 from support.pprof_writer import SyntheticProfile
 
-COMMANDS = ["record", "report", "gprof", "merge", "diff", "export", "flame"]
+COMMANDS = ["record", "report", "annotate", "gprof", "merge", "diff", "export", "flame"]
 GOOD = SyntheticProfile().time(["f", "main"], 1).encode()
 GMON_HEADER = b"gmon\1" + bytes(15)
 

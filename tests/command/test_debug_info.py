@@ -8,7 +8,7 @@ import shutil
 import threading
 
 import pytest
-from support.command import addresses, gmon2, report, write_gmon
+from support.command import addresses, gmon2, report, report_rows, write_gmon
 from support.lab import UNPROFILED
 from support.paths import PROGRAMS
 from support.pprof_reader import Module
@@ -167,7 +167,9 @@ def test_damaged_dwarf_costs_no_time_and_no_name(lab):
         for start, size in chance.choices(sections, k=chance.randint(1, 12)):
             damaged[start + chance.randrange(size)] = chance.randrange(256)
         (lab.dir / "prog").write_bytes(damaged)
-        assert report(lab, "--exe", "prog", "--inline")["work"]["total"] in (None, pytest.approx(0.05))
+        rows = report_rows(lab, "--exe", "prog", "--inline")
+        assert "work" in {row["name"] for row in rows}
+        assert sum(row["self"] for row in rows) == pytest.approx(0.05)
 
 
 @pytest.mark.parametrize("flags", [[], ["-no-pie"], ["-fcf-protection", "-Wl,-z,ibtplt"]])

@@ -80,8 +80,9 @@ def test_a_preloaded_runtime_patches_too(lab):
 
 def test_a_short_run_is_left_alone(lab):
     build(lab)
-    summary = lab.profile("ends_soon").summary
-    if summary["cpu total"] > "0.011 s":
+    profile = lab.profile("ends_soon")
+    summary = profile.summary
+    if profile.cpu("total") > 0.011:
         pytest.skip("this machine is too slow for a short run")
     assert summary["sites patched"] == "0"
     assert summary["not patched because"] == "no call that can be patched was hot"
