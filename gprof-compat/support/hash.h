@@ -20,4 +20,10 @@ static inline uint32_t hash_bytes(const void *key, size_t size)
     return (hash ^ word) * multiplier >> 32;
 }
 
+/* In place of g_str_hash, which takes a byte at a time. */
+static inline unsigned hash_text(const void *text)
+{
+    return hash_bytes(text, strlen(text));
+}
+
 #endif

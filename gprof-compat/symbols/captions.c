@@ -1,5 +1,6 @@
 #include "symbols/captions.h"
 
+#include "support/hash.h"
 #include "support/text.h"
 #include "symbols/hints.h"
 #include "symbols/lambdas.h"
@@ -60,9 +61,9 @@ struct captions *captions_new(const GPtrArray *functions)
 {
     struct captions *captions = g_new(struct captions, 1);
     catalog_init(&captions->captions);
-    captions->bodies = g_hash_table_new(g_str_hash, g_str_equal);
-    captions->cut_names = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    captions->bodies = g_hash_table_new(hash_text, g_str_equal);
+    captions->cut_names = g_hash_table_new(hash_text, g_str_equal);
+    g_autoptr(GHashTable) groups = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL);
     ARRAY_EACH(const struct function, function, functions) {
         struct caption *caption =
             catalog_intern(&captions->captions, &function, sizeof(void *), sizeof *caption);
@@ -127,7 +128,7 @@ static char *shortest_form(const struct caption *caption)
 static void tell_apart(const struct captions *captions, GPtrArray *namesakes)
 {
     g_autoptr(GHashTable) groups =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+        g_hash_table_new_full(hash_text, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     ARRAY_EACH(struct caption, caption, namesakes) {
         caption->namesakes = NULL;
         caption->has_namesakes = namesakes->len > 1;

@@ -33,15 +33,10 @@ static struct function_table *table_of(struct binary *binary, enum part part)
     return table;
 }
 
-static guint hash_symbol(const void *symbol)
-{
-    return hash_bytes(symbol, strlen(symbol));
-}
-
 static const struct start *only_start_named(struct function_table *table, const char *symbol)
 {
     if (!table->by_symbol) {
-        table->by_symbol = g_hash_table_new(hash_symbol, g_str_equal);
+        table->by_symbol = g_hash_table_new(hash_text, g_str_equal);
         for (size_t i = 0; i < table->starts.count; i++) {
             struct start *start = &table->starts.items[i];
             char *name = (char *)start->symbol;

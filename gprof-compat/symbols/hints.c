@@ -70,7 +70,7 @@ static char *(*const HINT_MAKERS[])(const struct function *function) = {
 
 struct member {
     struct hinted *hinted;
-    const struct word *next, *end; /* the words that have not been compared yet */
+    struct words *words; /* those that have not been compared yet */
     struct word key;
 };
 
@@ -106,12 +106,13 @@ static struct word made_hint(const struct tie *tie, const struct member *member)
 static bool take_keys(struct tie *tie)
 {
     bool by_word = false, differ = false;
-    for (const struct member *member = tie->first; member < tie->end && !by_word; member++)
-        by_word = member->next != member->end;
     for (struct member *member = tie->first; member < tie->end; member++) {
-        member->key = !by_word                      ? made_hint(tie, member)
-                      : member->next != member->end ? *member->next++
-                                                    : (struct word){"", 0};
+        member->key = words_next(member->words);
+        by_word |= member->key.text != NULL;
+    }
+    for (struct member *member = tie->first; member < tie->end; member++) {
+        if (!member->key.text)
+            member->key = by_word ? (struct word){"", 0} : made_hint(tie, member);
         member->hinted->has_full_twin |= !by_word;
         differ |= compare_keys(member, tie->first) != 0;
     }
@@ -138,13 +139,9 @@ void choose_hints(const GPtrArray *twins)
     if (twins->len < 2)
         return;
     struct member *members = g_new(struct member, twins->len);
-    g_autoptr(GPtrArray) all_words = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < twins->len; i++) {
         struct hinted *hinted = twins->pdata[i];
-        GArray *words = symbol_words(hinted->function->symbol);
-        const struct word *first = (const struct word *)words->data;
-        members[i] = (struct member){hinted, first, .end = first ? first + words->len : NULL};
-        g_ptr_array_add(all_words, words);
+        members[i] = (struct member){hinted, .words = words_new(hinted->function->symbol)};
     }
     g_autoptr(GArray) ties = g_array_new(FALSE, FALSE, sizeof(struct tie));
     g_array_append_vals(ties, &(struct tie){members, members + twins->len, 0}, 1);
@@ -153,5 +150,7 @@ void choose_hints(const GPtrArray *twins)
         g_array_set_size(ties, ties->len - 1);
         split_tie(tie, ties);
     }
+    for (guint i = 0; i < twins->len; i++)
+        words_free(members[i].words);
     g_free(members);
 }

@@ -1,5 +1,6 @@
 #include "symbols/lambdas.h"
 
+#include "support/hash.h"
 #include "symbols/names.h"
 #include "symbols/system_code.h"
 
@@ -92,7 +93,9 @@ struct description {
 
 static struct description describe(const struct function *function)
 {
-    g_autofree char *name = function_signature(function);
+    /* In the standard library, parameters only repeat a template's arguments, at great length. */
+    g_autofree char *name = is_in_std(function->symbol) ? function_qualified_name(function)
+                                                        : function_signature(function);
     int nesting = 0;
     const char *lambda = find_lambda(name, &nesting);
     if (!lambda)
@@ -115,7 +118,7 @@ static struct description description_of(const struct function *function)
     if (!may_name_lambda(function->symbol))
         return (struct description){NO_LAMBDA, NULL};
     if (!by_symbol)
-        by_symbol = g_hash_table_new(g_str_hash, g_str_equal);
+        by_symbol = g_hash_table_new(hash_text, g_str_equal);
     const struct description *known = g_hash_table_lookup(by_symbol, function->symbol);
     if (known)
         return *known;
@@ -197,7 +200,8 @@ struct frame lambda_place(const struct function *function)
     enum lambda_role role = lambda_role(function);
     if (role == LAMBDA_USER && is_small_std_function(function))
         return (struct frame){0};
-    struct frame declared = function_declaration(function), place = {0};
+    struct frame place = {0};
+    struct frame declared = role == LAMBDA_USER ? place : function_declaration(function);
     /* A profile stores an invoker's origin as its declaration. */
     if (role == LAMBDA_BODY ||
         (role == LAMBDA_INVOKER && declared.file && !is_system_path(declared.file)))

@@ -210,11 +210,17 @@ struct frame function_beginning(const struct function *function)
 }
 
 /* gcc nests the members of a lambda deep in their unit, and declares no line for them. */
-static enum search search_for_declaration(const char *symbol)
+static bool find_declaring_entry(const struct function *function, Dwarf_Die *entry)
 {
-    bool is_of_lambda =
-        g_str_has_prefix(symbol, "_ZZ") && (strstr(symbol, "ENKUl") || strstr(symbol, "ENUl"));
-    return is_of_lambda ? OUTER_FUNCTIONS : ALL_FUNCTIONS;
+    const char *symbol = function->symbol;
+    if (!g_str_has_prefix(symbol, "_ZZ") || !(strstr(symbol, "ENKUl") || strstr(symbol, "ENUl")))
+        return function_entry_at(function->binary, function->start, ALL_FUNCTIONS, entry);
+    Dwarf_Die *unit = unit_at(function->binary, function->start);
+    Dwarf_Attribute attribute;
+    const char *compiler =
+        unit ? dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attribute)) : NULL;
+    return !(compiler && g_str_has_prefix(compiler, "GNU C++")) &&
+           function_entry_at(function->binary, function->start, OUTER_FUNCTIONS, entry);
 }
 
 struct frame function_declaration(const struct function *function)
@@ -222,8 +228,7 @@ struct frame function_declaration(const struct function *function)
     if (!function->declaration.file && function->binary) {
         Dwarf_Die entry;
         struct source_line declared = {0};
-        if (function_entry_at(function->binary, function->start,
-                              search_for_declaration(function->symbol), &entry))
+        if (find_declaring_entry(function, &entry))
             declared = declaration_of(&entry);
         /* Assembly, and what a compiler has made up, have lines alone. */
         function_declare(function, declared.file

@@ -163,6 +163,11 @@ char *function_signature(const struct function *function)
                          FALSE);
 }
 
+char *function_qualified_name(const struct function *function)
+{
+    return g_string_free(demangled(function->symbol, DMGL_ANSI), FALSE);
+}
+
 /* A name is seldom shorter than its symbol, so a long symbol is not worth trying. */
 bool parameters_may_fit(const struct function *function, size_t width)
 {

@@ -16,6 +16,9 @@ char *function_bare_name(const struct function *function);
 /* With its parameters and whole template arguments, but no return type or unit. */
 char *function_signature(const struct function *function);
 
+/* With template arguments, and without parameters. */
+char *function_qualified_name(const struct function *function);
+
 /* A quick guess at whether the name with its parameters can be as narrow as that. */
 bool parameters_may_fit(const struct function *function, size_t width);
 

@@ -14,9 +14,12 @@ static bool is_reserved(const char *symbol)
  * Compilers make aliases such as f.localalias. */
 static bool are_of_one_function(const char *a, const char *b)
 {
-    size_t length = strcspn(a, "."), same = 0;
-    if (strcspn(b, ".") != length)
+    size_t length = strchrnul(a, '.') - a, same = 0;
+    if (strchrnul(b, '.') != b + length)
         return false;
+    for (size_t step = sizeof(uint64_t);
+         same + step <= length && !memcmp(a + same, b + same, step);)
+        same += step;
     while (same < length && a[same] == b[same])
         same++;
     if (same == length)

@@ -10,8 +10,13 @@ struct word {
     size_t length;
 };
 
-/* Of struct word. A name comes before its scope, and the return type is left
- * out. The caller frees the array. */
-GArray *symbol_words(const char *symbol);
+/* A name comes before its scope, and the return type is left out. Words are found as they are asked
+ * for, since the first few tell most namesakes apart. */
+struct words *words_new(const char *symbol);
+
+/* The text is NULL after the last. */
+struct word words_next(struct words *words);
+
+void words_free(struct words *words);
 
 #endif

@@ -144,17 +144,12 @@ bool find_called(struct binary *binary, uint64_t first, uint64_t last, GArray *t
     return has_unknown;
 }
 
-static guint hash_symbol(const void *symbol)
-{
-    return hash_bytes(symbol, strlen(symbol));
-}
-
 static GHashTable *exports_of(struct binary *binary)
 {
     struct code *code = code_of(binary);
     if (code->exports)
         return code->exports;
-    code->exports = g_hash_table_new(hash_symbol, g_str_equal);
+    code->exports = g_hash_table_new(hash_text, g_str_equal);
     for (asymbol **symbol = binary_dynamic_symbols(binary); *symbol; symbol++) {
         char *name = (char *)(*symbol)->name;
         void *other = NULL;
