@@ -167,6 +167,12 @@ def test_generated_code_is_left_by_its_frame_pointer(ws):
     assert seconds_under(ws, "main", "caller") == about(0.15)
 
 
+@x86_only
+def test_an_interpreter_that_pushes_its_return_addresses_keeps_its_frames(ws):
+    run_routine(ws, "to_be_copied_interpreter")
+    assert seconds_under(ws, "main", "caller", *3 * ["[unknown]"], "pushes") == about(0.15)
+
+
 def build_deep(ws):
     library = ws.build("unwind/deep.c", "-DLIBRARY", "-shared", "-fPIC", out="deep.so", pg=False, libs=[])
     ws.build("unwind/deep.c", "-Wl,--no-as-needed", library)

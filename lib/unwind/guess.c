@@ -15,15 +15,19 @@ bool is_within_reach(uintptr_t sp, uintptr_t address)
     return address - sp <= LARGEST_FRAME && (sp > ceiling || address < ceiling);
 }
 
-bool frame_follows_call(const struct frame *frame, struct checked_memory *memory)
+static bool follows_call(uintptr_t pc, unsigned mode, struct checked_memory *memory)
 {
     uint8_t before[ARCH_LONGEST_CALL];
-    uintptr_t pc = frame->registers[ARCH_PC_REGISTER];
     if (!checked_readable(memory, pc - 1))
         return false;
     for (size_t i = 0; i < sizeof before; i++)
         before[i] = checked_or_zero(memory, pc - sizeof before + i, 1);
-    return arch_follows_call(before + sizeof before, frame->mode);
+    return arch_follows_call(before + sizeof before, mode);
+}
+
+bool frame_follows_call(const struct frame *frame, struct checked_memory *memory)
+{
+    return follows_call(frame->registers[ARCH_PC_REGISTER], frame->mode, memory);
 }
 
 bool frame_ends_back_chain(const struct frame *frame, struct checked_memory *memory)
@@ -67,6 +71,20 @@ static bool read_link(const struct frame *frame, struct checked_memory *memory, 
     link->fp = 0;
     link->return_slot = link->sp + ARCH_BACK_CHAIN_TO_RETURN;
     return checked_word(memory, link->return_slot, &link->return_address);
+}
+
+uintptr_t next_call_in_chain(const struct frame *frame, struct checked_memory *memory)
+{
+    struct link link;
+    for (bool goes_on = read_link(frame, memory, &link); goes_on && checked_spend(memory, 1);
+         goes_on = read_record(memory, link.sp, link.fp, &link)) {
+        uintptr_t pc = arch_return_address(link.return_address);
+        if (follows_call(pc, frame->mode, memory))
+            return link.return_slot;
+        if (module_holds(pc) || !checked_readable(memory, pc))
+            break;
+    }
+    return 0;
 }
 
 static void enter_caller(struct frame *frame, uintptr_t sp, uintptr_t slot, uintptr_t address)

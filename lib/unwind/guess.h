@@ -13,6 +13,10 @@ bool guess_caller(struct frame *frame, struct checked_memory *memory, unsigned n
 /* Whether the instruction before the frame's PC is a call. */
 bool frame_follows_call(const struct frame *frame, struct checked_memory *memory);
 
+/* Follows the frame pointers through generated code, to the first return address that follows a
+ * call. Returns its place on the stack, or 0. */
+uintptr_t next_call_in_chain(const struct frame *frame, struct checked_memory *memory);
+
 /* Whether the SP points to the zero that ends the port's chain of SPs, if it has one. */
 bool frame_ends_back_chain(const struct frame *frame, struct checked_memory *memory);
 

@@ -18,6 +18,7 @@ struct unwinder {
     struct frame frames[2];     /* a callee and its caller, by turns */
     uintptr_t return_slot;      /* for a visitor: where the stack holds its frame's PC, or 0 */
     uintptr_t address_of_rules; /* of the workspace's current ones, or 0 */
+    uintptr_t chain_end;        /* the frame pointers have been seen to lead to this slot */
     struct rules_workspace workspace;
     struct epilogue_search search;
 };

@@ -32,6 +32,12 @@ static bool decode_rules(struct unwinder *unwinder, uintptr_t address)
     return true;
 }
 
+static void lead_nowhere(struct frame_rules *rules)
+{
+    frame_rules_reset(rules, NO_REGISTER, ARCH_RETURN_REGISTER, false);
+    rules->is_inferred = true;
+}
+
 static void infer_rules(struct unwinder *unwinder, const struct frame *frame)
 {
     struct frame_rules *rules = &unwinder->workspace.current;
@@ -39,9 +45,7 @@ static void infer_rules(struct unwinder *unwinder, const struct frame *frame)
         frame_rules_reset(rules, ARCH_SP_REGISTER, ARCH_RETURN_REGISTER, false);
         frame_rules_set(rules, ARCH_RETURN_REGISTER, RULE_UNDEFINED, 0);
     } else if (!arch_infer_rules(&unwinder->search, frame, &unwinder->memory, rules)) {
-        /* Rules that lead nowhere. In the cache they spare the next walk the search. */
-        frame_rules_reset(rules, NO_REGISTER, ARCH_RETURN_REGISTER, false);
-        rules->is_inferred = true;
+        lead_nowhere(rules); /* in the cache, that spares the next walk the search */
     }
 }
 
@@ -116,6 +120,21 @@ static enum step step_by_proven_guess(struct unwinder *unwinder, const struct fr
     return STEP_FAILED;
 }
 
+/* Java's interpreter pushes a return address and jumps. Its frames count if the chain that they are
+ * part of comes to a real call. */
+static bool accept_in_chain(struct unwinder *unwinder, const struct frame *caller)
+{
+    uintptr_t pc = caller->registers[ARCH_PC_REGISTER];
+    if (module_holds(pc) || !checked_readable(&unwinder->memory, pc))
+        return false;
+    if (caller->return_slot >= unwinder->chain_end &&
+        !(unwinder->chain_end = next_call_in_chain(caller, &unwinder->memory)))
+        return false;
+    unwinder->address_of_rules = 0;
+    lead_nowhere(&unwinder->workspace.current);
+    return true;
+}
+
 static enum step step_by_guess(struct unwinder *unwinder, const struct frame *callee,
                                struct frame *caller)
 {
@@ -128,7 +147,9 @@ static enum step step_by_guess(struct unwinder *unwinder, const struct frame *ca
     }
     for (unsigned number = 0; number < GUESS_COUNT; number++) {
         frame_copy(caller, callee);
-        if (guess_caller(caller, memory, number) && accept_doubtful(unwinder, caller))
+        if (guess_caller(caller, memory, number) &&
+            (accept_doubtful(unwinder, caller) ||
+             (is_generated && number == GUESS_FRAME_POINTER && accept_in_chain(unwinder, caller))))
             return number != GUESS_FRAME_POINTER || may_skip_a_caller(caller, callee, memory)
                        ? STEP_GUESSED
                        : STEP_TAKEN;
@@ -168,7 +189,7 @@ static void begin_walk(struct unwinder *unwinder, const char *signal_context)
     frame->vector_length = arch_vector_length(signal_context);
     frame->trust = FRAME_CERTAIN;
     frame_mark_interrupted(frame, &unwinder->memory);
-    unwinder->address_of_rules = 0;
+    unwinder->address_of_rules = unwinder->chain_end = 0;
     find_rules(unwinder, frame);
 }
 

@@ -31,10 +31,10 @@ DISTINCT void caller(routine *callee)
 
 int main(int count, char **words)
 {
-    enum { SIZE = 24 };
+    enum { SIZE = 64 };
     void *code = count == 2 ? dlsym(RTLD_DEFAULT, words[1]) : NULL;
     REQUIRE(code);
-    if (strcmp(words[1], "to_be_copied") == 0) {
+    if (strstr(words[1], "to_be_copied")) {
         void *copy = mmap(NULL, SIZE, PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         REQUIRE(copy != MAP_FAILED);
         code = memcpy(copy, code, SIZE);

@@ -89,4 +89,22 @@ routine to_be_copied
     pop %rbp
     ret
 
+/* Copied too. Like Java's interpreter, it enters its own frames by a push and a jump. */
+routine to_be_copied_interpreter
+    mov $3, %ecx
+1:  push %rbp
+    mov %rsp, %rbp
+    dec %ecx
+    jz 3f
+    lea 4f(%rip), %rax
+    push %rax
+    jmp 1b
+3:  call *%rsi
+    .fill 8, 1, 0x90
+4:  hidden_jump
+    pop %rbp
+    ret
+
+    .fill 64, 1, 0xcc /* the program copies that much */
+
     .section .note.GNU-stack, "", @progbits
