@@ -183,6 +183,8 @@ const struct function *function_like(struct function description)
     if (!*function)
         *function = g_memdup2(&description, sizeof description);
     function_declare(*function, description.declaration);
+    if (description.lambda.file)
+        (*function)->lambda = description.lambda;
     return *function;
 }
 

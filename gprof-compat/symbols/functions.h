@@ -14,6 +14,7 @@ struct function {
     struct source_line declaration; /* read it with function_declaration */
     struct binary *binary; /* NULL if the function has no code of its own that we can find */
     uint64_t start;
+    struct source_line lambda; /* of one whose code it holds, if a profile has stored that */
     bool is_global;
     bool is_ada;       /* such symbols look like C's, but are encoded */
     bool is_anonymous; /* in a stripped binary; its symbol is made of module and address */

@@ -197,6 +197,8 @@ static bool is_small_std_function(const struct function *function)
 
 struct frame lambda_place(const struct function *function)
 {
+    if (function->lambda.file)
+        return (struct frame){function, function->lambda.file, function->lambda.line};
     enum lambda_role role = lambda_role(function);
     if (role == LAMBDA_USER && is_small_std_function(function))
         return (struct frame){0};

@@ -1,12 +1,13 @@
 /* Most functions are stored under their symbol. Where that does not say all, its twins, its unit
- * and its language follow, each after a tab, and other readers are given a name to show. */
+ * and its language follow, each after a tab, and other readers are given a name to show. A template
+ * that holds a lambda's code has a last field, the lambda's LINE:FILE. */
 #include "symbols/stored.h"
 
 #include "support/intern.h"
 #include "symbols/lambdas.h"
 #include "symbols/names.h"
 
-enum field { SYMBOL, TWINS, UNIT, LANGUAGE, FIELD_COUNT };
+enum field { SYMBOL, TWINS, UNIT, LANGUAGE, LAMBDA, FIELD_COUNT };
 
 static const char *field_or_null(char *const *fields, enum field field)
 {
@@ -18,13 +19,17 @@ static struct function function_in(const struct stored_frame *frame)
     struct function function = {.symbol = frame->symbol, .declaration = frame->declaration};
     if (!frame->name)
         return function;
-    g_auto(GStrv) fields = g_strsplit(frame->symbol, "\t", 0);
-    if (g_strv_length(fields) < FIELD_COUNT)
+    g_auto(GStrv) fields = g_strsplit(frame->symbol, "\t", FIELD_COUNT);
+    if (g_strv_length(fields) <= LANGUAGE)
         return function;
     function.symbol = intern(fields[SYMBOL]);
     function.twins = field_or_null(fields, TWINS);
     function.unit = field_or_null(fields, UNIT);
     function.is_ada = g_str_equal(fields[LANGUAGE], "ada");
+    char *end = NULL;
+    unsigned line = fields[LAMBDA] ? g_ascii_strtoull(fields[LAMBDA], &end, 10) : 0;
+    if (line && *end == ':')
+        function.lambda = (struct source_line){intern(end + 1), line};
     return function;
 }
 
@@ -63,11 +68,15 @@ static struct stored_frame describe(const struct function *function)
     struct frame declared = function_origin(function);
     struct stored_frame frame = {intern(function->symbol),
                                  .declaration = {declared.file, declared.line}};
-    if (!function->unit && !function->twins && !function->is_ada)
+    struct frame lambda =
+        lambda_role(function) == LAMBDA_USER ? lambda_place(function) : (struct frame){0};
+    if (!function->unit && !function->twins && !function->is_ada && !lambda.file)
         return frame;
+    g_autofree char *place =
+        lambda.file ? g_strdup_printf("%u:%s", lambda.line, lambda.file) : NULL;
     g_autofree char *symbol =
         g_strjoin("\t", function->symbol, function->twins ? function->twins : "",
-                  function->unit ? function->unit : "", function->is_ada ? "ada" : "", NULL);
+                  function->unit ? function->unit : "", function->is_ada ? "ada" : "", place, NULL);
     g_autofree char *name = function_name(function);
     frame.symbol = intern(symbol);
     frame.name = intern(name);

@@ -54,6 +54,32 @@ def test_namesakes_stay_apart(lab):
     assert [symbols.count(name) for name in ("helper", "step", "spin_ms")] == [2, 2, 1]
 
 
+SORTS = """#include <algorithm>
+#include <vector>
+int main() {
+    std::vector<unsigned> up(300000);
+    for (unsigned i = 0; i < up.size(); i++) up[i] = i * 2654435761u;
+    auto down = up;
+    std::sort(up.begin(), up.end(), [](unsigned a, unsigned b) { return a % 999983 < b % 999983; });
+    std::sort(down.begin(), down.end(), [](unsigned a, unsigned b) { return a % 999979 > b % 999979; });
+    return up[7] == down[7];
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_template_keeps_the_place_of_its_lambda(lab, compiler):
+    (lab.dir / "sorts.cc").write_text(SORTS)
+    lab.run(compiler, "-O2", "-g", "sorts.cc", "-o", "prog")
+    gmon2(lab, "record", "-q", "./prog")
+    table = gmon2(lab, "report").stdout
+    assert "(lambda at sorts.cc:7)" in table and "(lambda at sorts.cc:8)" in table
+    (lab.dir / "prog").unlink()
+    assert gmon2(lab, "report").stdout == table
+    gmon2(lab, "merge", "-o", "again.pb", "gmon2.pb")
+    assert gmon2(lab, "report", "again.pb").stdout == table
+
+
 def test_pprof_needs_no_binary_either(recorded):
     (recorded.dir / "prog").unlink()
     result = recorded.run("go", "tool", "pprof", "-top", "-lines", "gmon2.pb")
