@@ -123,3 +123,21 @@ void account_for_missing(struct profile *profile, size_t processes, double cpu_s
     add_seconds(profile->summary, is_notable ? "cpu not recorded" : "cpu outside profiles",
                 missing);
 }
+
+void account_for_missing_in_window(struct profile *profile, size_t processes, double cpu_seconds,
+                                   double start_up_seconds)
+{
+    /* The kernel shows these times in steps of 10 ms. */
+    const double notable_share = 0.1, rounding = 0.05;
+    double recorded = (double)summary_value(profile->summary, "cpu total") / NS_PER_SECOND;
+    double missing = cpu_seconds - recorded;
+    if (missing - start_up_seconds <
+        seconds_never_recorded(profile, processes) + rounding + notable_share * cpu_seconds)
+        return;
+    note("warning: at least %.2f s of the window's %.2f s of CPU time is not in the profile; a "
+         "process is missing if it has no runtime or cannot answer, and under --pid for about 0.1 "
+         "s after an exec; for short-lived programs, let record start their parent",
+         missing, cpu_seconds);
+    add_seconds(profile->summary, "cpu total", missing);
+    add_seconds(profile->summary, "cpu not recorded", missing);
+}

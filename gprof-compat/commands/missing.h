@@ -16,4 +16,8 @@ void explain_absence(const char *program, int status, bool awaits_start);
 void account_for_missing(struct profile *profile, size_t processes, double cpu_seconds,
                          double start_up_seconds, int status);
 
+/* The same for a window, in which the kernel counted at least `cpu_seconds`. */
+void account_for_missing_in_window(struct profile *profile, size_t processes, double cpu_seconds,
+                                   double start_up_seconds);
+
 #endif

@@ -161,6 +161,20 @@ unsigned parse_option_choice(const char *option, const char *value, const char *
     fatal_usage("%s takes one of %s, not '%s'", option, g_strjoinv(", ", (char **)choices), value);
 }
 
+/* 0 if it is no unit of time. */
+static double seconds_in(const char *unit)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } UNITS[] = {{"", 1}, {"s", 1}, {"sec", 1}, {"ms", 0.001}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
+        if (g_ascii_strcasecmp(unit, UNITS[i].name) == 0)
+            return UNITS[i].seconds;
+    }
+    return 0;
+}
+
 gint64 parse_option_seconds(const char *option, const char *value, bool may_be_zero)
 {
     const double least = 0.001, most = 1e7;
@@ -169,10 +183,11 @@ gint64 parse_option_seconds(const char *option, const char *value, bool may_be_z
     g_autofree char *trimmed = g_strstrip(g_strdup(value));
     char *unit = NULL;
     double seconds = g_ascii_strtod(trimmed, &unit);
-    bool is_number = unit != trimmed && (!*unit || g_ascii_strcasecmp(g_strchug(unit), "s") == 0);
-    if (!is_number || !(seconds >= (may_be_zero ? 0 : least) && seconds <= most))
-        fatal_usage("%s takes seconds from %g to %.0f, such as 5 or 0.5, not '%s'", option,
-                    may_be_zero ? 0 : least, most, value);
+    double scale = unit == trimmed ? 0 : seconds_in(g_strchug(unit));
+    seconds *= scale;
+    if (scale == 0 || !(seconds >= (may_be_zero ? 0 : least) && seconds <= most))
+        fatal_usage("%s takes seconds from %g to %.0f, such as 5, 0.5, 500ms or 2m, not '%s'",
+                    option, may_be_zero ? 0 : least, most, value);
     return (gint64)(seconds * G_USEC_PER_SEC + 0.5);
 }
 

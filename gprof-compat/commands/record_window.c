@@ -20,7 +20,7 @@ static void add_waits(const struct window *window, struct profile *profile)
 
 /* From the parts that have been handed in. Returns NULL if none has, or it cannot be written. */
 static struct symbolizer *save_parts(const struct record_request *request,
-                                     const struct window *window, bool tells_counting)
+                                     const struct window *window, bool is_final)
 {
     g_autoptr(GPtrArray) paths = window_collect(window);
     if (!paths->len)
@@ -32,8 +32,11 @@ static struct symbolizer *save_parts(const struct record_request *request,
     if (read_profile_files(profile, (char **)paths->pdata, paths->len, &error)) {
         profile->started_ns = window->opened_by_calendar * 1000;
         profile->duration_ns = (window->closed - window->opened) * 1000;
+        if (is_final)
+            account_for_missing_in_window(profile, paths->len, window->cpu_seconds,
+                                          counting_start_up_seconds(request->counting));
         add_waits(window, profile);
-        counting_add_to(request->counting, profile, !tells_counting);
+        counting_add_to(request->counting, profile, request->quiet || !is_final);
         symbolizer = record_save(request, profile, &error);
     }
     if (error) {
@@ -46,7 +49,7 @@ static struct symbolizer *save_parts(const struct record_request *request,
 static bool collect(const struct record_request *request, const struct window *window)
 {
     window_warn_of_missing(window);
-    struct symbolizer *symbolizer = save_parts(request, window, !request->quiet);
+    struct symbolizer *symbolizer = save_parts(request, window, true);
     if (symbolizer)
         record_tell_result(request, symbolizer);
     return symbolizer != NULL;

@@ -70,6 +70,11 @@ GArray *list_threads(pid_t process)
     return list_ids(directory);
 }
 
+GArray *list_descriptors(struct task_id task)
+{
+    return list_ids(task_path(task, "fd").text);
+}
+
 void task_files_prepare(void)
 {
     struct rlimit limit = {0};
@@ -116,17 +121,36 @@ bool read_run_counters(struct task_file *file, struct run_counters *counters)
     return true;
 }
 
-struct task_stat read_task_stat(struct task_id task)
+/* As proc(5) numbers them. Both kinds of CPU time have two fields. */
+enum { STATE = 3, PARENT, FLAGS = 9, OWN_TIMES = 14, CHILDREN_TIMES = 16, START = 22 };
+
+static bool split_stat(char *text, char *fields[START + 1])
 {
-    enum { STATE = 3, PARENT, FLAGS = 9, START = 22 }; /* as proc(5) numbers them */
-    char text[512], *fields[START + 1];
-    task_read(task, "stat", text, sizeof text);
     char *name_end = strrchr(text, ')');
     char *rest = name_end && name_end[1] ? name_end + strlen(") ") : NULL;
     for (size_t i = STATE; i <= START; i++)
         fields[i] = strsep(&rest, " ");
+    return fields[START];
+}
+
+double read_cpu_seconds(pid_t process, bool with_own)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", process), *text = NULL;
+    char *fields[START + 1];
+    if (!g_file_get_contents(path, &text, NULL, NULL) || !split_stat(text, fields))
+        return 0;
+    int64_t ticks = 0;
+    for (size_t i = with_own ? OWN_TIMES : CHILDREN_TIMES; i <= CHILDREN_TIMES + 1; i++)
+        ticks += strtoll(fields[i], NULL, 10);
+    return (double)ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+struct task_stat read_task_stat(struct task_id task)
+{
+    char text[512], *fields[START + 1];
+    task_read(task, "stat", text, sizeof text);
     struct timespec now;
-    if (!fields[START] || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+    if (!split_stat(text, fields) || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
         return (struct task_stat){0};
     int64_t start = strtoll(fields[START], NULL, 10) * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
     return (struct task_stat){

@@ -23,9 +23,10 @@ ssize_t task_read(struct task_id task, const char *name, char *buffer, size_t si
 /* NULL if it cannot be read. The caller frees it. */
 char *task_read_all(struct task_id task, const char *name);
 
-/* Both are of pid_t, and the caller's to free. */
+/* All are of int, and the caller's to free. */
 GArray *list_processes(void);
 GArray *list_threads(pid_t process);
+GArray *list_descriptors(struct task_id task);
 
 /* A file that is read often. It stays open while there are descriptors to spare. */
 struct task_file {
@@ -69,6 +70,9 @@ struct task_stat {
 };
 struct task_stat read_task_stat(struct task_id task);
 bool task_is_stopped(struct task_id task);
+
+/* Of the children that it has waited for, and perhaps its own. 0 if it has gone. */
+double read_cpu_seconds(pid_t process, bool with_own);
 
 /* Both take the text of "status", or NULL. What follows a heading; empty if it is not there. */
 const char *status_field(const char *status, const char *name);

@@ -27,7 +27,8 @@ static const char *const TROUBLES[TROUBLE_COUNT] = {
     [CLOSED] = "is another user's or not dumpable, so only root can record it",
     [NO_PLACE] = "has no /tmp, /dev/shm, /var/tmp or current directory that can take a file",
     [NO_ANSWER] = "did not answer: it is stopped, blocks or awaits the runtime's signal in all "
-                  "threads, has no descriptor to spare, or may not open files in its /tmp",
+                  "threads, has a blocking signalfd for it, has no descriptor to spare, or may not "
+                  "open files in its /tmp",
 };
 
 struct member {
@@ -42,6 +43,7 @@ struct member {
 
 struct family {
     struct window *window;
+    pid_t head;
     ino_t pid_namespace; /* this command's */
     GHashTable *members; /* by ID */
     unsigned invitations;
@@ -71,7 +73,7 @@ struct family *family_new(struct window *window, pid_t head)
     struct family *family = g_new0(struct family, 1);
     struct target self = {0};
     target_read(getpid(), &self);
-    *family = (struct family){window, self.pid_namespace,
+    *family = (struct family){window, head, self.pid_namespace,
                               .members = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     add_member(family, head);
     return family;
@@ -186,6 +188,11 @@ void family_search(struct family *family)
         g_hash_table_add(ids, GINT_TO_POINTER(known->target.id));
     }
     add_descendants(ids);
+    /* The head takes the time of its ended children with it. */
+    double cpu_seconds = cpu_seconds_of(ids);
+    struct target head;
+    if (target_read(family->head, &head))
+        window_note_cpu_time(family->window, cpu_seconds);
     g_autoptr(GList) found = g_hash_table_get_keys(ids);
     for (const GList *id = found; id; id = id->next)
         add_member(family, GPOINTER_TO_INT(id->data));

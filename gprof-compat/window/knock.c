@@ -105,16 +105,38 @@ static enum effect effect_on(struct task_id task, int signal)
     return MAY_GIVE_EINTR;
 }
 
-/* 0 if there is none. */
-static pid_t least_disturbed_thread(pid_t process, int signal)
+/* A knock would make it ready for poll, and be gone by the read, which would then block. */
+static bool has_blocking_signalfd(struct task_id task, int signal)
 {
+    g_autoptr(GArray) descriptors = list_descriptors(task);
+    for (guint i = 0; i < descriptors->len; i++) {
+        int descriptor = g_array_index(descriptors, int, i);
+        g_autofree char *link = g_strdup_printf("fd/%d", descriptor);
+        g_autofree char *kind = g_file_read_link(task_path(task, link).text, NULL);
+        if (g_strcmp0(kind, "anon_inode:[signalfd]") != 0)
+            continue;
+        g_autofree char *name = g_strdup_printf("fdinfo/%d", descriptor);
+        g_autofree char *details = task_read_all(task, name);
+        if (status_has_signal(details, "sigmask", signal) &&
+            !(g_ascii_strtoull(status_field(details, "flags"), NULL, 8) & O_NONBLOCK))
+            return true;
+    }
+    return false;
+}
+
+/* 0 if there is none. */
+static pid_t least_disturbed_thread(const struct target *target, int signal)
+{
+    pid_t process = target->id;
+    bool must_not_poll = has_blocking_signalfd(target_task(target), signal);
     g_autoptr(GArray) threads = list_threads(process);
     enum effect best = IS_UNSAFE;
     pid_t chosen = 0;
     for (guint i = 0; i < threads->len && best != ONLY_DELAYS; i++) {
         pid_t thread = g_array_index(threads, pid_t, i);
         enum effect effect = effect_on((struct task_id){process, thread}, signal);
-        if (effect > best) {
+        bool may_poll = effect == MAY_GIVE_EINTR || effect == ONLY_DELAYS;
+        if (effect > best && !(may_poll && must_not_poll)) {
             best = effect;
             chosen = thread;
         }
@@ -135,7 +157,7 @@ bool target_knock(const struct target *target, uint32_t token)
     int signal = 0, signal_now = 0;
     if (target_reach(target, &signal) != TAKES_KNOCKS)
         return false;
-    pid_t thread = least_disturbed_thread(target->id, signal);
+    pid_t thread = least_disturbed_thread(target, signal);
     if (!thread)
         return false;
     /* Any other would kill a program that an exec has put in this one's place. */

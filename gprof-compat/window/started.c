@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "support/messages.h"
+#include "window/target.h"
 
 /* A busy process notices the end within a tick. */
 enum { LOOK_INTERVAL = 50000, PATIENCE = G_USEC_PER_SEC };
@@ -33,25 +34,41 @@ static bool all_parts_are_in(const struct window *window)
     return answers->len > 0;
 }
 
+static void note_cpu_time(struct window *window)
+{
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(ids, GINT_TO_POINTER(getpid()));
+    add_descendants(ids);
+    window_note_cpu_time(window, cpu_seconds_of(ids));
+}
+
+static void begin_measuring(struct window *window)
+{
+    window_watch_waits(window, getpid());
+    note_cpu_time(window);
+}
+
 void window_follow_child(struct window *window, struct child *child)
 {
     gint64 opening = g_get_monotonic_time() + window->plan.delay;
     enum child_event event = CHILD_RUNS_ON;
     if (window->phase == WINDOW_IS_OPEN)
-        window_watch_waits(window, getpid());
+        begin_measuring(window);
     while (event == CHILD_RUNS_ON && !window_has_lasted(window)) {
         gint64 wait =
             window->phase == WINDOW_IS_AHEAD ? opening - g_get_monotonic_time() : PATIENCE;
         if (wait <= 0) {
             window_open(window);
-            window_watch_waits(window, getpid());
+            begin_measuring(window);
             continue;
         }
         struct timespec pause = window_pause(window, wait);
         event = child_await(child, &pause);
     }
-    if (window->phase == WINDOW_IS_OPEN)
+    if (window->phase == WINDOW_IS_OPEN) {
+        note_cpu_time(window);
         window_close(window);
+    }
 }
 
 bool window_await_parts(const struct window *window, struct child *child)

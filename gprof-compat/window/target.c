@@ -57,6 +57,23 @@ void add_descendants(GHashTable *ids)
     }
 }
 
+static int compare_ids(const void *first, const void *second)
+{
+    return GPOINTER_TO_INT(first) - GPOINTER_TO_INT(second);
+}
+
+double cpu_seconds_of(GHashTable *ids)
+{
+    /* Parents first, so that a child which ends meanwhile is not counted twice. */
+    g_autoptr(GList) all = g_list_sort(g_hash_table_get_keys(ids), compare_ids);
+    double sum = 0;
+    for (const GList *each = all; each; each = each->next) {
+        pid_t id = GPOINTER_TO_INT(each->data);
+        sum += read_cpu_seconds(id, id != getpid());
+    }
+    return sum;
+}
+
 static bool hold_binary(const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);

@@ -24,6 +24,10 @@ static inline struct task_id target_task(const struct target *target)
 /* Adds the descendants of the IDs in a set. */
 void add_descendants(GHashTable *ids);
 
+/* All that they, and the children that they have waited for, have used so far, less this
+ * command's own. */
+double cpu_seconds_of(GHashTable *ids);
+
 /* Keeps its program and libraries open, so that their symbols are found even if they have been
  * replaced on disk or lie in a container. */
 void target_hold_binaries(const struct target *target);

@@ -107,6 +107,16 @@ void window_watch_waits(struct window *window, pid_t root)
         window->watcher = watcher_start(root);
 }
 
+void window_note_cpu_time(struct window *window, double seconds)
+{
+    if (window->phase != WINDOW_IS_OPEN)
+        return;
+    if (!window->knows_cpu_time)
+        window->first_cpu_seconds = seconds;
+    window->knows_cpu_time = true;
+    window->cpu_seconds = seconds - window->first_cpu_seconds;
+}
+
 static gint64 time_left(const struct window *window)
 {
     if (window->phase != WINDOW_IS_OPEN || !window->plan.duration)

@@ -28,7 +28,8 @@ struct window {
     enum window_phase phase;
     gint64 opened, closed; /* by g_get_monotonic_time */
     gint64 opened_by_calendar;
-    bool has_lease;
+    bool has_lease, knows_cpu_time;
+    double first_cpu_seconds, cpu_seconds; /* the second is the gain on the first */
     GMutex lock; /* over the list, against the thread that renews the lease */
     GPtrArray *boxes;
     struct watcher *watcher; /* NULL unless waits are watched */
@@ -45,6 +46,8 @@ void window_open(struct window *window);
 void window_restart_clock(struct window *window);
 /* If the plan says so: from now until the window closes. The root is as for watcher_start. */
 void window_watch_waits(struct window *window, pid_t root);
+/* What its processes have used so far, by the kernel. Only while the window is open. */
+void window_note_cpu_time(struct window *window, double seconds);
 bool window_has_lasted(const struct window *window);
 void window_close(struct window *window);
 

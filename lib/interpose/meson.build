@@ -15,6 +15,7 @@ shared_only_sources = files(
   'abort.c',
   'bare_fork.c',
   'first_library.c',
+  'signal_waits.c',
   'spawn.c',
   'start_main.c',
   'users.c',

@@ -12,7 +12,7 @@
     each(__cxa_finalize) each(_Fork) each(abort) each(chroot) each(dlclose) each(execve) \
     each(getppid) each(popen) each(posix_spawn) each(posix_spawnp) each(pthread_create) \
     each(sigaction) each(system) each(mlockall) each(__libc_start_main) \
-    each(seteuid) each(setresuid) each(setreuid) each(setuid)
+    each(seteuid) each(setresuid) each(setreuid) each(setuid) each(sigtimedwait) each(sigwaitinfo)
 /* clang-format on */
 
 #define LIBC_ENUMERATOR(name) LIBC_##name,

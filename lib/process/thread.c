@@ -184,6 +184,12 @@ void threads_stop_sampling(void)
         sampler_rest(&this_thread()->sampler);
 }
 
+void threads_drop_timers(void)
+{
+    for (struct recorder *each = READ_SHARED(all_recorders); each; each = each->next)
+        sampler_drop_timers(&((struct thread *)each)->sampler);
+}
+
 void threads_after_fork(void)
 {
     pool_after_fork();

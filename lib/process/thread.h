@@ -21,6 +21,10 @@ void threads_start_sampling(void);
 /* With signals blocked. Other threads stop at their next sample. */
 void threads_stop_sampling(void);
 
+/* After that, threads that have not run since still have timers. Before a seccomp filter, this
+ * spares them the system calls that end those. */
+void threads_drop_timers(void);
+
 /* From the start of the runtime or the end of standby, and during a window. */
 extern HIDDEN _Atomic bool samples_threads;
 

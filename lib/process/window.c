@@ -131,9 +131,26 @@ static void take_box(struct box *box)
     follows_windows = true;
 }
 
+static bool is_knock(const siginfo_t *info)
+{
+    return info->si_signo == carrier_signal && info->si_code == SI_QUEUE &&
+           info->si_errno == KNOCK_MARK;
+}
+
+bool windows_reclaim_knock(const siginfo_t *info)
+{
+    if (!is_knock(info))
+        return false;
+    /* If it is blocked for real, the next wait would only take it again. */
+    if (beacon_is_lit() && !(signals_change(SIG_BLOCK, 0) & carrier_bit()))
+        KERNEL_CALL(SYS_rt_tgsigqueueinfo, kernel_process_id(), kernel_thread_id(), carrier_signal,
+                    info);
+    return true;
+}
+
 bool windows_take_knock(const siginfo_t *info)
 {
-    if (info->si_code != SI_QUEUE || info->si_errno != KNOCK_MARK)
+    if (!is_knock(info))
         return false;
     if (!beacon_is_lit() || !may_act())
         return true;
@@ -234,6 +251,8 @@ static void refuse_windows(void)
     int saved_errno = errno;
     beacon_put_out();
     for_each_window(end_early);
+    if (!samples_threads)
+        threads_drop_timers();
     errno = saved_errno;
 }
 
@@ -265,4 +284,10 @@ void windows_after_fork(void)
         else if (window_is_open(window))
             leave(window);
     }
+    /* Another thread may have been halfway through opening or closing one. */
+    if (open_windows)
+        return;
+    standby_resume();
+    if (is_on_standby || runtime_state() == RUNTIME_DORMANT)
+        samples_threads = false;
 }

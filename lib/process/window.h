@@ -17,6 +17,9 @@ void windows_prepare(void);
 /* For the carrier's handler. Returns false if the signal is no knock. */
 bool windows_take_knock(const siginfo_t *info);
 
+/* For a signal that sigwait or its kin has taken. If it is a knock, sends it on to the handler. */
+bool windows_reclaim_knock(const siginfo_t *info);
+
 /* After a sample: opens and closes windows as their boxes say. It never waits. */
 void windows_follow(void);
 

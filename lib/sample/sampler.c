@@ -201,13 +201,19 @@ void sampler_start(struct sampler *sampler, enum thread_age age)
         atomic_fetch_add(&record_totals.threads_on_timer, 1);
 }
 
+/* By any thread. Returns whether there was one. */
+static bool stop_timer(struct sampler_sources *sources)
+{
+    bool had_timer = __atomic_exchange_n(&sources->has_timer, false, __ATOMIC_SEQ_CST);
+    if (had_timer)
+        timer_stop(sources->timer);
+    return had_timer;
+}
+
 void sampler_stop(struct sampler *sampler)
 {
-    struct sampler_sources *sources = &sampler->sources;
-    if (sources->has_timer)
-        timer_stop(sources->timer);
-    sources->has_timer = false;
-    stop_perf(sources);
+    stop_timer(&sampler->sources);
+    stop_perf(&sampler->sources);
 }
 
 void sampler_invite(struct sampler *sampler, pid_t thread_id)
@@ -233,6 +239,14 @@ void sampler_cancel_invitation(struct sampler *sampler)
     int invitation = atomic_exchange(&sampler->invitation, 0);
     if (invitation > 0)
         timer_stop(invitation - 1);
+}
+
+void sampler_drop_timers(struct sampler *sampler)
+{
+    sampler_cancel_invitation(sampler);
+    /* With perf, its next sample puts it to rest. */
+    if (stop_timer(&sampler->sources) && !sampler_has_perf(&sampler->sources))
+        sampler->sources.started = false;
 }
 
 void sampler_rest(struct sampler *sampler)

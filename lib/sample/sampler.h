@@ -91,6 +91,9 @@ void sampler_take_invitation(struct sampler *sampler);
 /* For a thread that has gone without taking it. */
 void sampler_cancel_invitation(struct sampler *sampler);
 
+/* By any thread, while none is to be sampled. */
+void sampler_drop_timers(struct sampler *sampler);
+
 /* Stops the calling thread's sampler, such that it can start again. */
 void sampler_rest(struct sampler *sampler);
 

@@ -98,3 +98,12 @@ def test_programs_that_it_starts_are_in_the_window_and_the_status_is_kept(lab):
 def test_a_program_that_ends_before_the_delay(lab):
     assert "before --delay" in gmon2(lab, "record", "--delay", "999", "true", status=125).stderr
     assert lab.written() == set()
+
+
+def test_the_time_of_programs_without_the_runtime_is_said_to_be_missing(lab):
+    with started(lab, "--duration", "999") as server:
+        server.tell(0, "spawn", 600)
+        _, stderr = server.running.process.communicate(timeout=PATIENCE)
+    assert "CPU time is not in the profile" in stderr
+    missing = PprofFile(lab.dir / "gmon2.pb").summary["cpu not recorded"]
+    assert float(missing.split()[0]) == pytest.approx(0.6, abs=0.2)

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stddef.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #pragma weak moncontrol
@@ -57,6 +58,19 @@ static void *serve_in_thread(void *count)
     return NULL;
 }
 
+DISTINCT void *idle_for_ever(void *unused)
+{
+    for (;;)
+        pause();
+    return unused;
+}
+
+static void start_pool(long threads)
+{
+    for (; threads; threads--)
+        start_thread(idle_for_ever, NULL);
+}
+
 static void *compute_for_ever(void *unused)
 {
     for (;;)
@@ -94,6 +108,18 @@ static long await_any_signal(void)
     int signal = 0;
     sigwait(&all, &signal);
     return signal;
+}
+
+/* They have no runtime, as if they had ended before they were found. */
+static void run_short_programs(long milliseconds)
+{
+    for (long used = 0; used < milliseconds;) {
+        REQUIRE(system("unset LD_PRELOAD; exec sh -c 'for i in $(seq 50000); do :; done'") == 0);
+        struct rusage usage;
+        getrusage(RUSAGE_CHILDREN, &usage);
+        used = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000 +
+               (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000;
+    }
 }
 
 static long sum_of_code(void)
@@ -141,6 +167,8 @@ static long act(const char *what, long number)
         nap(number);
     else if (IS("thread"))
         join_thread(start_thread(serve_in_thread, (void *)number));
+    else if (IS("pool"))
+        start_pool(number);
     else if (IS("busy"))
         start_thread(compute_for_ever, NULL);
     else if (IS("first") || IS("second"))
@@ -159,6 +187,8 @@ static long act(const char *what, long number)
         set_filter();
     else if (IS("exec"))
         execl(number ? own_arguments[0] : "./missing", own_arguments[0], NULL);
+    else if (IS("spawn"))
+        run_short_programs(number);
     else if (IS("sigwait"))
         return await_any_signal();
     else if (IS("interruptions"))
