@@ -126,13 +126,26 @@ static void add_functions(const GPtrArray *chains, GPtrArray *functions)
     }
 }
 
+static uint64_t waits_of_idle_threads(const struct profile *profile)
+{
+    const struct tally *tally = profile->measures_wall ? &profile->samples : &profile->waits;
+    uint64_t sum = 0;
+    TALLY_EACH(stack, tally) {
+        if (stack->labels->wait && is_of_idle_thread(profile, stack->labels))
+            sum += tally_amount(tally, stack);
+    }
+    return sum;
+}
+
 static void append_list(const struct profile *profile, const GPtrArray *chains, bool of_idle,
                         struct captions *captions, size_t width, GString *out)
 {
     uint64_t whole = profile->samples.total + profile->waits.total;
+    /* Among thousands of idle threads, all that the others do is a trifle. */
+    uint64_t least = (of_idle ? whole : whole - waits_of_idle_threads(profile)) / 1000;
     for (guint i = 0; i < MIN(chains->len, of_idle ? SHOWN_OF_IDLE : SHOWN); i++) {
         const struct chain *chain = chains->pdata[i];
-        if (chain->time < whole / 1000)
+        if (chain->time < least)
             break;
         if (i == 0)
             g_string_append_printf(out, "\nLongest waits%s (callee < caller):\n",

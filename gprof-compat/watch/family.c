@@ -176,8 +176,6 @@ void family_update(struct family *family)
     }
     family->last_id = last;
     family->updated_at = now;
-    if (!family->began)
-        family->began = now;
 }
 
 void family_init(struct family *family, struct wait_log *log, pid_t root)
@@ -185,6 +183,7 @@ void family_init(struct family *family, struct wait_log *log, pid_t root)
     *family = (struct family){
         .log = log,
         .root = root,
+        .began = watch_clock(),
         .processes = g_hash_table_new(NULL, NULL),
         .threads = g_hash_table_new(NULL, NULL),
         .strangers = g_hash_table_new(NULL, NULL),

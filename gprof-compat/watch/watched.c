@@ -95,8 +95,6 @@ static int64_t birth_of(const struct watched_thread *thread, int64_t born_after,
 {
     const int64_t tick = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
     int64_t earliest = born_after, latest = thread->found_at;
-    if (!watch_began)
-        return 0;
     if (latest - earliest > tick) {
         earliest = latest - read_task_stat(thread->id).age;
         latest = MIN(latest, earliest + tick);
@@ -123,6 +121,7 @@ struct watched_thread *watched_thread_new(struct watched_process *process,
         timeline_begin(&thread->timeline, (struct look){.time = birth});
         thread->is_timed = true;
     }
+    thread->unseen_since = birth ? 0 : watch_began;
     return thread;
 }
 
@@ -277,10 +276,12 @@ static void add_look(struct watched_thread *thread, struct look look, struct log
     /* A thread that calls exec takes over the ID of the first, with counters of its own. */
     if (look.counters.turns < thread->timeline.last.counters.turns)
         stop_timing(thread, thread->timeline.last.time);
-    if (thread->is_timed)
+    if (thread->is_timed) {
+        thread->unseen_since = 0;
         queued = timeline_add(&thread->timeline, look);
-    else
+    } else {
         timeline_begin(&thread->timeline, look);
+    }
     thread->is_timed = true;
     if (queued.on_waking)
         for_reason(thread, thread->last_wait, WAIT_CORE)->time += queued.on_waking;
@@ -290,6 +291,17 @@ static void add_look(struct watched_thread *thread, struct look look, struct log
     thread->unplaced += queued.otherwise;
     place_queued_time(thread, wait);
     place_unmet_waits(thread);
+}
+
+/* Finding thousands of threads takes a while. One whose first wait lasts was in it meanwhile too.
+ */
+static void date_first_wait_back(struct watched_thread *thread)
+{
+    struct timeline *timeline = &thread->timeline;
+    if (!thread->unseen_since || timeline->held < IDLE_AFTER_NS)
+        return;
+    timeline->held = timeline->last.time - thread->unseen_since;
+    thread->unseen_since = 0;
 }
 
 static bool needs_reading(struct watched_thread *thread, const struct run_counters *counters)
@@ -312,6 +324,7 @@ bool watched_thread_look(struct watched_thread *thread)
     if (lives && !thread->is_refused)
         remote_runtime_refresh(&process->runtime);
     if (!lives || process->runtime.is_off) {
+        thread->unseen_since = 0;
         stop_timing(thread, halfway_since_last_look(thread, look.time));
         return lives &&
                read_activity(&thread->activity_file, &(struct blocked_call){0}) != TASK_GONE;
@@ -320,6 +333,7 @@ bool watched_thread_look(struct watched_thread *thread)
         thread->refused += look.time - thread->timeline.last.time;
     if (!needs_reading(thread, &look.counters)) {
         timeline_extend(&thread->timeline, look.time);
+        date_first_wait_back(thread);
         if (thread->needs_second_look && thread->timeline.held >= SECOND_LOOK_AFTER_NS)
             take_second_look(thread);
         return true;

@@ -24,6 +24,7 @@ struct watched_thread {
     struct task_file counters_file, activity_file;
     struct logged_thread *logged;
     int64_t found_at, changed_at, next_naming;
+    int64_t unseen_since; /* the watch's start, for an older thread in its first wait; else 0 */
 
     bool is_timed; /* the timeline has begun */
     struct timeline timeline;
@@ -45,7 +46,7 @@ struct watched_process *watched_process_new(struct wait_log *log, const struct t
                                             const struct watched_process *parent);
 void watched_process_free(struct watched_process *process);
 
-/* Either time is 0 if it is not known. The second is so for those that the watch begins with. */
+/* `born_after` is 0 if it is not known. */
 struct watched_thread *watched_thread_new(struct watched_process *process,
                                           const struct task_status *status, int64_t born_after,
                                           int64_t watch_began);

@@ -1,6 +1,7 @@
 """record --pid records a window of a pre-forking server, and leaves the server as it was."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -94,6 +95,21 @@ def test_a_window_has_its_own_waits(built, start):
     for options, seconds in ([], 0.7), (["--region", "request"], 0.3):
         rows = report(built, "--wall", *options, "window.pb")
         assert rows["nap"]["total"] == pytest.approx(seconds, abs=0.12)
+
+
+@x86_64_only
+def test_thousands_of_idle_threads_have_all_their_time_and_bury_nothing(built):
+    with serving(built, start="standby") as server:
+        server.tell(0, "pool", 2000)
+        with server.window("--wall") as window:
+            server.tell(0, "compute", 100)
+            server.tell(0, "nap", 3000)
+    text = gmon2(built, "report", "--by", "wait", "window.pb").stdout
+    assert "< nap <" in text.partition("threads that hardly ran")[0]
+    elapsed = json.loads(gmon2(built, "report", "--json", "window.pb").stdout)["elapsed"]
+    idle = report(built, "--wall", "window.pb")["idle_for_ever"]["total"]
+    assert idle / 2000 == pytest.approx(elapsed, rel=0.1)
+    assert window.warnings == []
 
 
 @any_start
@@ -330,6 +346,15 @@ def test_a_program_that_was_replaced_on_disk_keeps_its_names(lab, link):
     assert report(lab, "window.pb")["handle_request"]["calls"] == 5
 
 
+def test_the_time_of_short_lived_programs_is_said_to_be_missing(built):
+    with serving(built, start="standby") as server, server.window() as window:
+        time.sleep(0.2)
+        server.tell(0, "spawn", 600)
+        time.sleep(1)
+    assert any("CPU time is not in the profile" in warning for warning in window.warnings)
+    assert float(window.profile.summary["cpu not recorded"].split()[0]) == pytest.approx(0.6, abs=0.2)
+
+
 def test_many_workers(built):
     with serving(built, workers=150, start="standby") as server, server.window() as window:
         until(lambda: all(map(boxes_of, server.pids)))
@@ -431,13 +456,21 @@ def test_a_thread_that_awaits_every_signal_gets_none_of_ours(built):
         (["--pid", "5", "true"], "not both"),
         (["--pid", "5", "--calls"], "does not go with --pid; start the program under"),
         (["--duration", "0", "true"], "--duration takes seconds"),
-        (["--duration", "5m", "true"], "--duration takes seconds"),
+        (["--duration", "5x", "true"], "--duration takes seconds"),
         (["--duration", "nan", "true"], "--duration takes seconds"),
         (["--delay", "-1", "true"], "--delay takes seconds"),
     ],
 )
 def test_bad_arguments(lab, arguments, message):
     assert message in refusal(lab, "record", *arguments, status=2)
+
+
+@pytest.mark.parametrize("typed, seconds", [("1500ms", 1.5), ("2m", 120), ("3 MIN", 180), ("1h", 3600)])
+def test_a_duration_may_have_a_unit(built, typed, seconds):
+    with serving(built) as server, server.window("--duration", typed) as window:
+        assert window.greeting.endswith(f"for {seconds} s\n")
+        if seconds < 2:
+            window.wait()
 
 
 def test_a_process_that_has_ended(lab):
