@@ -15,7 +15,7 @@ struct run_class {
 
 static uint64_t mean_of(struct run_class group)
 {
-    return group.nanoseconds / group.runs;
+    return group.runs ? group.nanoseconds / group.runs : 0;
 }
 
 static GArray *classes_new(void)
@@ -154,7 +154,7 @@ static struct timing *timing_of(const GArray *classes)
         add_runs(&all, g_array_index(classes, struct run_class, i));
     struct timing timing = {
         .runs = all.runs,
-        .mean = all.runs ? mean_of(all) : 0,
+        .mean = mean_of(all),
         .median = percentile(classes, all.runs, 50),
         .p99 = percentile(classes, all.runs, 99),
         .longest = percentile(classes, all.runs, 100),
