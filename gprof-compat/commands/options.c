@@ -126,7 +126,8 @@ char **parse_options(char **words, const struct usage *usage)
     const struct option_row *rows = &g_array_index(all, struct option_row, 0);
     /* + stops at the first operand. - goes on past it, even under POSIXLY_CORRECT. */
     g_autoptr(GString) letters = g_string_new(usage->runs_a_program ? "+:" : "-:");
-    g_autofree struct option *names = g_new0(struct option, all->len + 1);
+    g_autoptr(GArray) room = g_array_new(FALSE, TRUE, sizeof(struct option));
+    struct option *names = &g_array_index(g_array_set_size(room, all->len + 1), struct option, 0);
     describe_to_getopt(rows, letters, names);
 
     GPtrArray *operands = g_ptr_array_new();
