@@ -120,6 +120,11 @@ def test_stored_lines_and_unknown_counts(with_waits):
     assert hottest["file"].endswith("load.h") and hottest["line"] == 77
 
 
+def test_the_places_of_lambdas(with_waits):
+    table = gmon2(with_waits, "report", "lambdas.pb").stdout
+    assert all(f"(lambda at fixture_lambdas.cpp:{line})" in table for line in (11, 12))
+
+
 def test_waits_and_the_runs_of_a_region(with_waits):
     waits = report(with_waits, "--by", "wait", "plain.pb")
     assert milliseconds(waits) == {"sleep": 100, "running": 49, "waiting for a core": 0}
