@@ -90,7 +90,7 @@ static void describe_to_getopt(const struct option_row *rows, GString *letters,
 {
     for (const struct option_row *row = rows; row->name; row++) {
         bool needs_value = row->kind == TAKES_TEXT || row->kind == TAKES_LIST;
-        /* A flag may be written as --json=yes. */
+        /* A flag may be written as --json=yes or --json=no. */
         *names++ = (struct option){row->name, needs_value ? required_argument : optional_argument,
                                    NULL, code_of(rows, row)};
         if (row->letter)
@@ -109,10 +109,17 @@ static void append(char ***list, char *word)
     (*list)[count + 1] = NULL;
 }
 
+static bool says_no(const char *value)
+{
+    static const char *const WORDS[] = {"no", "false", "off", "0", NULL};
+    g_autofree char *word = g_strstrip(g_ascii_strdown(value, -1));
+    return g_strv_contains(WORDS, word);
+}
+
 static void store(const struct option_row *row, const char *value)
 {
     if (row->kind == TAKES_NOTHING)
-        *row->flag = TRUE;
+        *row->flag = !value || !says_no(value);
     else if (row->kind == TAKES_LIST)
         append(row->list, g_strdup(value));
     else

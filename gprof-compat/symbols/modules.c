@@ -166,7 +166,8 @@ static void measure_parts(struct modules *modules, const struct tally *tally)
             module->lacks_stored_symbols |= !location->stored;
             module->has_stored_lines |= stored_has_lines(location->stored);
             module->has_calls |= is_calls && i == CALLEE;
-            module->self += !is_calls && i == 0 ? tally_amount(tally, stack) : 0;
+            module->self +=
+                tally == &modules->profile->samples && i == 0 ? tally_amount(tally, stack) : 0;
         }
     }
 }
@@ -214,6 +215,7 @@ void modules_require(struct modules *modules, enum detail detail)
         return;
     measure_parts(modules, &modules->profile->samples);
     measure_parts(modules, &modules->profile->calls);
+    measure_parts(modules, &modules->profile->waits);
     CATALOG_EACH(const struct mapping, mapping, &modules->profile->mappings) {
         if (module_of(modules, mapping)->used)
             judge(modules, mapping, detail);

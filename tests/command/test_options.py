@@ -9,7 +9,7 @@ from support.command import gmon2, refusal
 @pytest.mark.parametrize(
     "words",
     ["-i -n 1", "-in 1", "-in1", "--inline --limit=1", "--inline=yes --limit 1", "-n 9 -n 1", "--lim 1"]
-    + ["gmon2.pb -n1", "-n1 -- -n2"],
+    + ["gmon2.pb -n1", "-n1 -- -n2", "--json=no -n1", "--json --json=False -n1"],
 )
 @pytest.mark.parametrize("environment", [{}, {"POSIXLY_CORRECT": "1"}])
 def test_spellings(known, words, environment):
