@@ -167,7 +167,7 @@ def test_generated_code_is_left_by_its_frame_pointer(ws):
     assert seconds_under(ws, "main", "caller") == about(0.15)
 
 
-@x86_only
+@x86_64_only
 def test_an_interpreter_that_pushes_its_return_addresses_keeps_its_frames(ws):
     run_routine(ws, "to_be_copied_interpreter")
     assert seconds_under(ws, "main", "caller", *3 * ["[unknown]"], "pushes") == about(0.15)

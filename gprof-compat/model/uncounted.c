@@ -49,7 +49,7 @@ bool uncounted_read_comment(struct profile *profile, const char *comment)
 
 void uncounted_add_comments(const struct profile *profile, GPtrArray *comments)
 {
-    g_autofree GString **lists = g_new0(GString *, profile->mappings.values->len);
+    GString **lists = g_new0(GString *, profile->mappings.values->len);
     CATALOG_EACH(const struct location, location, &profile->locations) {
         const struct mapping *mapping = location->key.mapping;
         if (!location->is_uncounted)
@@ -65,4 +65,5 @@ void uncounted_add_comments(const struct profile *profile, GPtrArray *comments)
             g_ptr_array_add(comments, g_strconcat(HEAD, mapping->is_uncounted ? ALL : list->str,
                                                   SEPARATOR, name_of(mapping), NULL));
     }
+    g_free(lists);
 }

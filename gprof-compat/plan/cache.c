@@ -1,6 +1,7 @@
 #include "plan/cache.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 #include <zlib.h>
 
 #include "support/text.h"
@@ -29,7 +30,7 @@ static struct module_plan *read_cached(const char *file, const struct image *ima
     if (checksum != checksum_of(bytes, size) || module_plan_size(module) != size ||
         module->plan.code_hash != image->head.code_hash)
         return NULL;
-    g_utime(file, NULL);
+    utime(file, NULL);
     return (void *)g_steal_pointer(&bytes);
 }
 

@@ -85,7 +85,7 @@ static void read_site(struct restorer *restorer, struct site *site, const struct
 static void find_groups(struct restorer *restorer)
 {
     const struct tally *calls = &restorer->symbolizer->profile->calls;
-    g_autofree struct site **sites = g_new(struct site *, calls->stacks.values->len);
+    struct site **sites = g_new(struct site *, calls->stacks.values->len);
     TALLY_EACH(call, calls) {
         struct site *site =
             catalog_intern(&restorer->sites, &call->frames[CALLER], sizeof(void *), sizeof *site);
@@ -105,6 +105,7 @@ static void find_groups(struct restorer *restorer)
             group->calls = g_ptr_array_new();
         g_ptr_array_add(group->calls, (void *)call);
     }
+    g_free(sites);
 }
 
 /* It matters where functions jump in a circle: a call outside any loop runs at most as often as the

@@ -142,7 +142,7 @@ static void put_histograms(struct writer *writer)
     struct gmon_grid grid = writer->grid;
     g_autoptr(GArray) bins = find_bins(&writer->profile->samples, grid);
     choose_rate_and_unit(writer, bins);
-    g_autofree uint64_t *counts = g_new0(uint64_t, grid.bins);
+    uint64_t *counts = g_new0(uint64_t, grid.bins);
     uint64_t carry = writer->amount_per_unit / 2;
     for (guint i = 0; i < bins->len; i++) {
         const struct bin *bin = &g_array_index(bins, struct bin, i);
@@ -155,6 +155,7 @@ static void put_histograms(struct writer *writer)
     /* Without one, gprof prints no flat profile. */
     if (bins->len == 0)
         put_histogram(writer, grid.low, counts);
+    g_free(counts);
 }
 
 static void put_blocks(struct writer *writer)

@@ -104,7 +104,7 @@ static void put_mapping(struct writer *writer, const struct mapping *mapping, bo
 static void put_mappings(struct writer *writer)
 {
     const struct profile *profile = writer->profile;
-    g_autofree bool *has_lines = g_new0(bool, profile->mappings.values->len + 1);
+    bool *has_lines = g_new0(bool, profile->mappings.values->len + 1);
     CATALOG_EACH(const struct location, location, &profile->locations) {
         has_lines[id_of(location->key.mapping)] |= stored_has_lines(location->stored);
     }
@@ -115,6 +115,7 @@ static void put_mappings(struct writer *writer)
         if (mapping != program)
             put_mapping(writer, mapping, has_lines[id_of(mapping)]);
     }
+    g_free(has_lines);
 }
 
 static uint64_t put_function(struct writer *writer, const struct stored_frame *frame,

@@ -38,5 +38,8 @@ def test_clang_tidy(ws, build):
     own.append(ROOT / "lib/os/process.c")
     includes = [f"-I{ROOT / folder}" for folder in ("lib", "include", f"arch/{target.family}")]
     flags = [f"--target={target.triple}", "-D_GNU_SOURCE", *includes]
+    if target.family == "aarch64":
+        own.append(ROOT / "tests/programs/ports/vector_frames.c")
+        flags += ["-march=armv8-a+sve", f"-I{ROOT / 'tests/programs'}"]
     result = ws.run("clang-tidy", "--quiet", *own, "--", *flags, status=None)
     assert result.returncode == 0, result.stdout

@@ -4,7 +4,7 @@
 DISTINCT void in_two_files(void)
 {
 #include "included_body.h"
-    spin_ms(40);
+    spin_ms(40); // NOLINT(readability-misleading-indentation): the loop is in another file
 }
 
 int main(void)

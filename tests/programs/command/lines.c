@@ -12,7 +12,7 @@ __attribute__((noinline)) static void spin(long rounds)
         sink += i;
 }
 
-__attribute__((noinline)) static void descend(int depth, long rounds)
+__attribute__((noinline)) static void descend(int depth, long rounds) // NOLINT(misc-no-recursion)
 {
     if (depth)
         descend(depth - 1, rounds); /* recurs */

@@ -15,7 +15,7 @@ static volatile unsigned sink;
 }
 
 template <typename Item> struct Shelf {
-    std::vector<Item> items;
+    std::vector<Item> items; // NOLINT(misc-non-private-member-variables-in-classes)
 
     [[gnu::noinline]] void add(Item item)
     {

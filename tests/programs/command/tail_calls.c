@@ -97,6 +97,7 @@ ENDS(idle_handler)
 JUMPS(rare_handler, far_leaf)
 static void (*volatile handlers[])(long) = {handler, idle_handler, rare_handler};
 
+// NOLINTBEGIN(misc-no-recursion)
 KEEP static void ping(long n);
 JUMPS(pong, ping)
 
@@ -120,6 +121,7 @@ KEEP static void serve(long n)
     if (n)
         volley(n - 1);
 }
+// NOLINTEND(misc-no-recursion)
 
 KEEP static void play(long n)
 {

@@ -61,7 +61,7 @@ DISTINCT void allocates(void)
     static char source[1000];
     char *volatile block = malloc(sizeof source);
     memcpy(block, source, copied);
-    sink = block[1];
+    sink = (unsigned char)block[1];
     free(block);
     sink++;
 }
