@@ -175,8 +175,9 @@ bool stub_for_caller(struct stub *stub, unsigned slot, uintptr_t caller, const s
         add_count_in_saved_r11(stub, slot, tap);
     else
         add_count_in_spare(stub, slot, tap);
-    int64_t distance = (int64_t)(tap->stub - stub->address);
-    return add_moved_code(stub, tap) && distance < STUB_REACH && distance > -STUB_REACH;
+    /* Without PIE, one of the two may lie below the executable and the other far above. */
+    int64_t distance = (int64_t)(tap->stub - stub->address), reach = INT32_MAX - STUB_MOST_BYTES;
+    return add_moved_code(stub, tap) && distance < reach && distance > -reach;
 }
 
 void stub_for_door(struct stub *stub, const struct tap *exit)

@@ -5,6 +5,7 @@ import re
 import pytest
 from support.counting import among, cold_and_hot, counts, record_calls
 from support.lab import UNPROFILED
+from support.pprof_reader import PprofFile
 from support.paths import PROGRAMS
 
 LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2", "-Os", "-O2 -flto"])
@@ -95,3 +96,18 @@ def test_rust(lab, level):
     lab.run("rustc", "--edition=2021", *f"-Copt-level={level}".split(), source, "-o", "prog", timeout=600)
     record_calls(lab, "./prog", env={"GMON2_PATCH": "on"})
     assert among(counts(lab), ["leaf", "panics"]) == {"leaf": 5050, "panics": 100}
+
+
+def test_a_large_program_without_pie_gets_stubs_for_its_hot_calls(lab):
+    """Its first stubs fill the room below it, and the later ones lie far above."""
+    functions, called = 50_000, range(0, 50_000, 250)
+    body = ".type f{0}, @function; f{0}: mov ${0}, %eax; ret; .size f{0}, 6\n"
+    calls = "".join(f"call f{number}; " for number in called)
+    main = f".globl main; .type main, @function; main: {calls} xor %eax, %eax; ret; .size main, . - main\n"
+    code = "".join(map(body.format, range(functions))) + main
+    (lab.dir / "large.s").write_text(code + '.section .note.GNU-stack, "", @progbits\n')
+    lab.run("gcc", "-no-pie", "large.s", "-o", "prog")
+    record_calls(lab, "./prog", env={"GMON2_PATCH": "on"})
+    found = counts(lab)
+    assert [found[f"f{number}"] for number in called] == [1] * len(called)
+    assert int(PprofFile(lab.dir / "gmon2.pb").summary["sites patched"]) >= len(called)
