@@ -55,6 +55,7 @@ def _added_costs(bench: Session, command: Command) -> AddedCosts:
         env = {"XDG_CACHE_HOME": str(cache), "GMON2_PATCH": patch}
         return bench.run([COMMAND, "record", *options, "--", *command], env)
 
+    record("off")  # reads the files into the page cache
     runs: dict[str, list[Run]] = {"without": [], "new": [], "cached": [], "applied": []}
     for _ in range(bench.rounds(5)):
         shutil.rmtree(cache, ignore_errors=True)

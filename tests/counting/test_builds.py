@@ -105,6 +105,8 @@ def test_a_large_program_without_pie_gets_stubs_for_its_hot_calls(lab):
     calls = "".join(f"call f{number}; " for number in called)
     main = f".globl main; .type main, @function; main: {calls} xor %eax, %eax; ret; .size main, . - main\n"
     code = "".join(map(body.format, range(functions))) + main
+    # Notes come before the code, as the dynamic symbols of a large program do.
+    code += '.section .note.bulk, "a", @note; .long 0, 1 << 24, 1; .space 1 << 24\n'
     (lab.dir / "large.s").write_text(code + '.section .note.GNU-stack, "", @progbits\n')
     lab.run("gcc", "-no-pie", "large.s", "-o", "prog")
     record_calls(lab, "./prog", env={"GMON2_PATCH": "on"})
