@@ -10,21 +10,25 @@ enum {
     WANTED_ROOM = 24,
     SCANT_ROOM = 12,
     LEAST_ROOM = 8,
+    TEXT_CHUNK_BYTES = 4096,
     ROOM_WITHOUT_LIMIT = 60, /* past this, C++ names are shortened even in a file */
     TEXT_COLUMN_SHARE = 5,   /* an inner text column takes at most a fifth of the width */
 };
 
 struct cell {
-    char *text;
+    union {
+        char *text;
+        const void *subject; /* of `make` */
+    };
     unsigned width;
     bool is_number;
-    enum colour colour;
+    enum colour colour : 8;
     cell_maker make;
-    const void *subject;
 };
 
 struct table {
     GArray *cells;
+    GStringChunk *texts; /* most are far shorter than malloc's least block */
     size_t width, column, wanted_room;
     size_t column_widths[MAX_COLUMNS];
     bool is_optional[MAX_COLUMNS], is_dispensable[MAX_COLUMNS];
@@ -44,6 +48,7 @@ struct table *table_new(size_t width)
 {
     struct table *table = g_new0(struct table, 1);
     table->cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
+    table->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
     table->width = width;
     table->wanted_room = WANTED_ROOM;
     return table;
@@ -52,6 +57,8 @@ struct table *table_new(size_t width)
 static void add_cell(struct table *table, struct cell cell)
 {
     size_t *width = &table->column_widths[table->column++];
+    g_autofree char *given = cell.text;
+    cell.text = g_string_chunk_insert(table->texts, given);
     cell.width = text_width(cell.text);
     *width = MAX(*width, cell.width);
     g_array_append_val(table->cells, cell);
@@ -178,8 +185,8 @@ void table_print(struct table *table, GString *out)
         else if (table->column_widths[column])
             append_cell(cell, table->column_widths[column], out);
         column = cell->make ? 0 : column + 1;
-        g_free(cell->text);
     }
     g_array_unref(table->cells);
+    g_string_chunk_free(table->texts);
     g_free(table);
 }
