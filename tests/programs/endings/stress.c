@@ -1,7 +1,7 @@
 /* Usage: stress SEED
  * Four threads take random steps: thread churn, fork, exec, signals, dlopen, moncontrol and dumps.
  * Meanwhile the main thread stops them by signal, as a garbage collector does. Some processes end
- * by a crash. * The program keeps its own tally of the calls that the profile must show, and prints
+ * by a crash. The program keeps its own tally of the calls that the profile must show, and prints
  * it. */
 #include "plugin.h"
 
