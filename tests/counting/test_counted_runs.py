@@ -104,17 +104,11 @@ def test_code_that_differs_from_the_file_is_left_alone(built):
 
 
 FILTER = """
-    #include <linux/filter.h>
-    #include <linux/seccomp.h>
-    #include <sys/prctl.h>
-    #include <sys/syscall.h>
+    #include "seccomp_filter.h"
     #include <unistd.h>
     int main(int argc, char **argv) {
-        struct sock_filter rules[] = {
-            BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_unshare, 0, 1),
-            BPF_STMT(BPF_RET, ANSWER), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
-        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules});
+        struct sock_fprog filter = FILTER(ON_CALL(unshare, ANSWER), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW));
+        filter_by_prctl(&filter);
         return execvp(argv[1], argv + 1);
     }"""
 

@@ -14,10 +14,20 @@ PROGRAM_CALLS = {"main": 1, "worker": 1, "leaf": 1234}
 LIBRARY_CALLS = {"library_work": 1, "library_leaf": 56}
 
 
+def with_release(ws, folder):
+    shutil.copytree(ROOT / "tests/fixtures" / folder, ws.dir, dirs_exist_ok=True)
+    return ws
+
+
+def assert_calls_in_each_format(ws):
+    assert ws.gprof().calls == PROGRAM_CALLS
+    for arguments in ["recorded.pb"], ["--exe", "prog", "--exe", "libwork.so", "full.pb"]:
+        assert column(report(ws, *arguments), "calls") == PROGRAM_CALLS | LIBRARY_CALLS
+
+
 @pytest.fixture
 def old(ws):
-    shutil.copytree(ROOT / "tests/fixtures/0.1.0", ws.dir, dirs_exist_ok=True)
-    return ws
+    return with_release(ws, "0.1.0")
 
 
 def milliseconds(rows, name="self"):
@@ -74,14 +84,11 @@ def test_basic_blocks(old):
 
 @pytest.fixture
 def with_ranks(ws):
-    shutil.copytree(ROOT / "tests/fixtures/after-0.1.0", ws.dir, dirs_exist_ok=True)
-    return ws
+    return with_release(ws, "after-0.1.0")
 
 
 def test_profiles_with_a_command_line(with_ranks):
-    assert with_ranks.gprof().calls == PROGRAM_CALLS
-    for arguments in ["recorded.pb"], ["--exe", "prog", "--exe", "libwork.so", "full.pb"]:
-        assert column(report(with_ranks, *arguments), "calls") == PROGRAM_CALLS | LIBRARY_CALLS
+    assert_calls_in_each_format(with_ranks)
     assert milliseconds(report(with_ranks, "recorded.pb")) == {"worker": 63, "library_work": 29}
 
 
@@ -99,15 +106,12 @@ def test_ranks_limits_and_escaped_names(with_ranks):
 
 @pytest.fixture
 def with_waits(ws):
-    shutil.copytree(ROOT / "tests/fixtures/with-waits", ws.dir, dirs_exist_ok=True)
-    return ws
+    return with_release(ws, "with-waits")
 
 
 def test_files_with_a_build_stamp(with_waits):
-    assert with_waits.gprof().calls == PROGRAM_CALLS
+    assert_calls_in_each_format(with_waits)
     assert column(report(with_waits, "--exe", "prog", "gmon.out"), "calls") == PROGRAM_CALLS
-    for arguments in ["recorded.pb"], ["--exe", "prog", "--exe", "libwork.so", "full.pb"]:
-        assert column(report(with_waits, *arguments), "calls") == PROGRAM_CALLS | LIBRARY_CALLS
     assert milliseconds(report(with_waits, "recorded.pb")) == {"worker": 64, "library_work": 29}
 
 

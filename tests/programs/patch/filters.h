@@ -3,29 +3,13 @@
 #define FILTERS_H
 
 #include "load.h"
+#include "seccomp_filter.h"
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#define LOAD_NUMBER BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr))
-#define ON_CALL(name, action)                                                                      \
-    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, action)
-#define ALLOW(name) ON_CALL(name, SECCOMP_RET_ALLOW)
-#define KILL(name) ON_CALL(name, SECCOMP_RET_KILL_PROCESS)
-#define FILTER(...)                                                                                \
-    {                                                                                              \
-        sizeof((struct sock_filter[]){LOAD_NUMBER, __VA_ARGS__}) / sizeof(struct sock_filter),     \
-            (struct sock_filter[])                                                                 \
-        {                                                                                          \
-            LOAD_NUMBER, __VA_ARGS__                                                               \
-        }                                                                                          \
-    }
 
 /* The list of docs/signals.md in release 0.1.0, and what ends a thread or a process. */
 __attribute__((unused)) static const struct sock_fprog documented_filter =
@@ -47,12 +31,6 @@ __attribute__((unused)) static const struct sock_fprog filter_without_prctl =
 /* As a container's is to this runtime. */
 __attribute__((unused)) static const struct sock_fprog mild_filter =
     FILTER(KILL(reboot), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
-
-PART_OF_CALLER void filter_by_prctl(const struct sock_fprog *filter)
-{
-    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter) == 0);
-}
 
 PART_OF_CALLER void filter_all_threads(const struct sock_fprog *filter)
 {
