@@ -133,8 +133,7 @@ char **parse_options(char **words, const struct usage *usage)
     const struct option_row *rows = &g_array_index(all, struct option_row, 0);
     /* + stops at the first operand. - goes on past it, even under POSIXLY_CORRECT. */
     g_autoptr(GString) letters = g_string_new(usage->runs_a_program ? "+:" : "-:");
-    g_autoptr(GArray) room = g_array_new(FALSE, TRUE, sizeof(struct option));
-    struct option *names = &g_array_index(g_array_set_size(room, all->len + 1), struct option, 0);
+    struct option *names = g_new0(struct option, all->len + 1);
     describe_to_getopt(rows, letters, names);
 
     GPtrArray *operands = g_ptr_array_new();
@@ -154,6 +153,7 @@ char **parse_options(char **words, const struct usage *usage)
         if (wants_help || code == '?')
             exit_with_help(usage, rows);
     }
+    g_free(names);
     for (int i = optind; i <= count; i++)
         g_ptr_array_add(operands, words[i]);
     return (char **)g_ptr_array_free(operands, FALSE);

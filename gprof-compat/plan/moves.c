@@ -1,7 +1,6 @@
 #include "plan/moves.h"
 
 #include "plan/instructions.h"
-#include "plan/spare.h"
 
 /* A fault in the jump that stands for the call would find the stack one word off. */
 static bool describe_call(const struct instruction *call, struct moved_instruction *moved)
@@ -115,7 +114,7 @@ static enum doubt choose(const struct survey *survey, const struct routine *rout
     if (walk_next(&ahead, &next) && next.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
         walk = ahead;
     *tap = (struct planned_tap){walk.address, .kept = walk.address - routine->start,
-                                .spare = spare_register(survey, routine), .falls_through = true};
+                                .falls_through = true};
     bool has_called = false;
     while (walk.address - tap->address < size && tap->falls_through) {
         if (!walk_next(&walk, &next))

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "plan/moves.h"
+#include "plan/spare.h"
 #include "support/messages.h"
 #include "support/order.h"
 #include "symbols/debug_files.h"
@@ -62,6 +63,12 @@ static void leave_out(struct draft *draft, uint64_t address, enum doubt doubt)
     g_array_append_val(draft->left_out, function);
 }
 
+static void add_tap(struct draft *draft, const struct routine *routine, struct planned_tap tap)
+{
+    tap.spare = spare_register(&draft->survey, routine);
+    g_array_append_val(draft->taps, tap);
+}
+
 /* Hops come last, so as to take no padding that a short function needs for itself. */
 static void plan_functions(struct draft *draft)
 {
@@ -72,7 +79,7 @@ static void plan_functions(struct draft *draft)
         routine->is_planned = !routine->is_never_called && !routine->counts_itself &&
                               !routine->doubt && !plan_jump(survey, routine, &tap);
         if (routine->is_planned)
-            g_array_append_val(draft->taps, tap);
+            add_tap(draft, routine, tap);
     }
     FOR_EACH_IN(struct routine, routine, survey->routines)
     {
@@ -81,7 +88,7 @@ static void plan_functions(struct draft *draft)
         if (routine->is_planned || routine->counts_itself) {
             draft->counted++;
         } else if (!routine->doubt && !plan_hop(survey, routine, &tap)) {
-            g_array_append_val(draft->taps, tap);
+            add_tap(draft, routine, tap);
             draft->counted++;
         } else {
             enum doubt doubt = routine->doubt ? routine->doubt : plan_jump(survey, routine, &tap);
